@@ -45,9 +45,10 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
     wanted = {
         "addresses": any(operand.space for operand in operands),
         "constants": any(operand.role == "imm" for operand in operands),
+        "holders": any(function.adapters for function in functions) or any(p.kind == "tie" for p in parameters),
         "lists": any(operand.count in LIST_LENGTHS for operand in operands),
         "registers": any(blocks)
-        or any(p.kind not in ("value", "address", "imm", "tag") for p in parameters)
+        or any(p.peers or p.kind not in ("value", "address", "imm", "tag") for p in parameters)
         or any(
             each.bits > 64 or (not each.space and (each.exact or (each.type and each.type.cxx))) for each in operands
         ),

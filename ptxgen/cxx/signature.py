@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf, kind
@@ -28,6 +28,7 @@ class Parameter:
     constant: str = ""  # the template parameter of a tag, an immediate or an address
     family: Family | None = None
     default: str = ""
+    peers: tuple[str, ...] = ()  # where an `int` takes the type of its peers: the arguments of `detail::beside`
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
         else:
             pointers = (p for m, p in found.items() if p.kind == "address" and _same_types(operands[m], operands[n]))
             found[n] = _register(operands[n], next((pointer.type for pointer in pointers), ""), template)
+    _admit_literals(found, operands, template)
     parameters = tuple(found[n] for n in range(len(columns)))
     hints = tuple(dict.fromkeys(slot.family for leaf in leaves for slot in leaf.hints if slot.family))
     if hints and any(parameter.kind == "tie" for parameter in parameters):
@@ -111,6 +113,25 @@ def _same_types(these: Sequence[Operand | None], those: Sequence[Operand | None]
     return len(these) == len(those) and all(
         a and b and a.type and a.type == b.type for a, b in zip(these, those, strict=True)
     )
+
+
+def _admit_literals(found: dict[int, Parameter], operands: dict[int, list[Operand]], template: list[str]) -> None:
+    """Lets an `int` take the type of the operands that it must agree with, so that `subc(x, 0)` is `subc(x, 0u)`."""
+    typed = {n: p for n, p in found.items() if p.checked and p.kind != "address"}
+    followers: dict[int, tuple[int, list[int]]] = {}
+    for n in (n for n, parameter in typed.items() if parameter.kind == "value"):
+        classes = {match(operand) for operand in operands[n] if operand.type and operand.type.kind != "opaque"}
+        peers = [m for m in typed if m != n and _same_types(operands[m], operands[n])]
+        if peers and classes & {"u32", "u64", "s64", "i64", "b64"}:
+            # Where a form takes any four bytes, an `int` has no need to follow a peer of that size.
+            followers[n] = (8 if classes & {"b32", "i32"} else 4), peers
+    given = {n: names.camel(p.name) + "Given" if n in followers else p.type for n, p in typed.items()}
+    for n, (size, peers) in followers.items():
+        parameter = found[n]
+        template[template.index(f"class {parameter.type}")] = f"class {given[n]}"
+        beside = (str(size), *(given[m] for m in (n, *peers)))
+        template.append(f"class {parameter.type} = detail::beside<{', '.join(beside)}>")
+        found[n] = replace(parameter, declaration=f"{given[n]} {parameter.name}", peers=beside)
 
 
 def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ptxgen.cxx import merge, signature
+from ptxgen.cxx import adapters, merge, signature
 from ptxgen.cxx.body import Body, Branch
 from ptxgen.cxx.body import build as build_body
 from ptxgen.cxx.cases import Dispatch
@@ -115,6 +115,20 @@ class Function:
     @property
     def in_order_of_definition(self) -> list[Wrapper]:
         return sorted(self.wrappers, key=lambda wrapper: wrapper.core is not None)
+
+    @cached_property
+    def adapters(self) -> list[str]:
+        """The lines of the overloads that take vector types, array classes and other libraries' constants."""
+        style, lines = self.wrappers[0].style, []
+        for adapter in adapters.build([adapters.Overload(found.signature, found.leaves) for found in self.wrappers]):
+            call = f"::{style.namespace}::{self.name}{adapter.explicit}({', '.join(adapter.arguments)})"
+            lines += _list("template <", adapter.template, ">")
+            lines += _list(f"{style.macro}_DEVICE auto {self.name}(", adapter.parameters, ")")
+            lines.append(f"  {style.macro}_CALLS({call})")
+        for template, parameters in filter(None, (adapters.variable_trap(found.signature) for found in self.wrappers)):
+            lines += _list("template <", template, ">")
+            lines += _list(f"{style.macro}_DEVICE detail::cast_the_int_variable {self.name}(", parameters, ");")
+        return lines
 
     @cached_property
     def result(self) -> str:

@@ -47,7 +47,7 @@ class Renderer:
     def support(self) -> Iterator[File]:
         """What does not depend on any instruction."""
         targets = list(self.tables.targets.by_name.values())
-        for name in ("config", "core", "constants", "addresses", "registers", "lists"):
+        for name in ("config", "core", "constants", "addresses", "registers", "holders", "lists"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)

@@ -1,0 +1,1 @@
+"""What a kernel library needs in order to move onto ptxgen."""

@@ -11,8 +11,9 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType add(AType a, BType b);
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType add(AGiven a, BGiven b);
 
    template <class AType, class BType>
    AType add_u16x2(AType a, BType b);
@@ -26,8 +27,9 @@
    template <class AType, class BType>
    AType add_s8x4(AType a, BType b);
 
-   template <class AType, class BType>
-   AType add_sat(AType a, BType b);
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType add_sat(AGiven a, BGiven b);
 
    template <class AType, class BType>
    AType add_sat_u16x2(AType a, BType b);
@@ -59,8 +61,12 @@
 
 .. code-block:: cpp
 
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType add(AGiven a, BGiven b);
+
    template <class AType, class BType>
-   AType add(AType a, BType b);
+   AType add_f32x2(AType a, BType b);
 
    float add_ftz(float a, float b);
 
@@ -70,7 +76,9 @@
 
 .. code-block:: text
 
-   // Like add: add_sat add_f32x2 add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
+   // Like add: add_sat
+
+   // Like add_f32x2: add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
    //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp
    //   add_rp_f32x2 add_rp_ftz_f32x2
 

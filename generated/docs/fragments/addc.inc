@@ -7,11 +7,13 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType addc(AType a, BType b);
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType addc(AGiven a, BGiven b);
 
-   template <class AType, class BType>
-   AType addc_cc(AType a, BType b);
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType addc_cc(AGiven a, BGiven b);
 
 **Needs** any target.
 

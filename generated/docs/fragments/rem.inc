@@ -7,8 +7,9 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType rem(AType a, BType b);
+   template <class AGiven, class BGiven, class AType = beside<4, AGiven, BGiven>,
+       class BType = beside<4, BGiven, AGiven>>
+   AType rem(AGiven a, BGiven b);
 
 **Needs** any target.
 

@@ -7,8 +7,11 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class CType>
-   AType sad(AType a, BType b, CType c);
+   template <class AGiven, class BGiven, class CGiven,
+       class AType = beside<4, AGiven, BGiven, CGiven>,
+       class BType = beside<4, BGiven, AGiven, CGiven>,
+       class CType = beside<4, CGiven, AGiven, BGiven>>
+   AType sad(AGiven a, BGiven b, CGiven c);
 
 **Needs** any target.
 

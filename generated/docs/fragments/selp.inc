@@ -7,8 +7,9 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType>
-   AType selp(AType a, BType b, bool c);
+   template <class AGiven, class BGiven, class AType = beside<8, AGiven, BGiven>,
+       class BType = beside<8, BGiven, AGiven>>
+   AType selp(AGiven a, BGiven b, bool c);
 
 **Needs** any target.
 

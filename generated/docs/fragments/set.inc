@@ -16,17 +16,23 @@
 
 .. code-block:: cpp
 
-   template <class AType, class BType, class... Hints>
-   uint32_t set_u32(AType a, BType b, Hints...);
+   template <class AGiven, class BGiven, class AType = beside<8, AGiven, BGiven>,
+       class BType = beside<8, BGiven, AGiven>, class... Hints>
+   uint32_t set_u32(AGiven a, BGiven b, Hints...);
 
-   template <class AType, class BType, class... Hints>
-   uint32_t set_u32(AType a, BType b, bool c, Hints...);
+   template <class AGiven, class BGiven, class AType = beside<8, AGiven, BGiven>,
+       class BType = beside<8, BGiven, AGiven>, class... Hints>
+   uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...);
 
-   template <class Result = uint16_t, class AType, class BType, class... Hints>
-   Result set_f16(AType a, BType b, Hints...);
+   template <class Result = uint16_t, class AGiven, class BGiven,
+       class AType = beside<8, AGiven, BGiven>, class BType = beside<8, BGiven, AGiven>,
+       class... Hints>
+   Result set_f16(AGiven a, BGiven b, Hints...);
 
-   template <class Result = uint16_t, class AType, class BType, class... Hints>
-   Result set_f16(AType a, BType b, bool c, Hints...);
+   template <class Result = uint16_t, class AGiven, class BGiven,
+       class AType = beside<8, AGiven, BGiven>, class BType = beside<8, BGiven, AGiven>,
+       class... Hints>
+   Result set_f16(AGiven a, BGiven b, bool c, Hints...);
 
    template <class... Hints>
    uint32_t set_ftz_u32(float a, float b, Hints...);

@@ -11,6 +11,7 @@
 #ifndef PTXGEN_ADD_CUH
 #define PTXGEN_ADD_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
@@ -224,8 +225,10 @@ namespace ptxgen {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("add.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -263,6 +266,9 @@ PTXGEN_DEVICE AType add(AType a, BType b) {
       "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show add`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable add(AGiven&&, BGiven&&);
 
 /// Adds two values.
 ///
@@ -308,8 +314,10 @@ PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_sat(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat with these arguments", true);
     uint32_t d;
@@ -328,6 +336,9 @@ PTXGEN_DEVICE AType add_sat(AType a, BType b) {
       "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see `ptxgen show add`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable add_sat(AGiven&&, BGiven&&);
 
 /// Adds two values.
 ///

@@ -10,6 +10,7 @@
 #define PTXGEN_ALLOCA_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 
 #define PTXGEN_HAS_ALLOCA_U32 (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 #define PTXGEN_HAS_ALLOCA_U64 (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
@@ -43,6 +44,10 @@ PTXGEN_DEVICE uint32_t alloca_u32(uint32_t size, n32_t<AlignmentImm> /*alignment
   return address;
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto alloca_u32(Others... others)
+  PTXGEN_CALLS(::ptxgen::alloca_u32<Explicit...>(detail::plain(others)...))
+
 /// Allocates local memory on the calling function's stack, until it returns or calls `stackrestore`.
 ///
 ///     alloca.u64 address, size, alignment;
@@ -60,6 +65,10 @@ PTXGEN_DEVICE uint64_t alloca_u64(uint64_t size, n32_t<AlignmentImm> /*alignment
   asm volatile("alloca.u64 %0, %1, %2;" : "=l"(address) : "l"(size), "n"(AlignmentImm) : "memory");
   return address;
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto alloca_u64(Others... others)
+  PTXGEN_CALLS(::ptxgen::alloca_u64<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -6,6 +6,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -49,6 +50,10 @@ PTXGEN_DEVICE void applypriority_L2_evict_normal(space_t<Space>, const void* add
   PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal", true);
   asm volatile("applypriority.global.L2::evict_normal [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto applypriority_L2_evict_normal(Others... others)
+  PTXGEN_CALLS(::ptxgen::applypriority_L2_evict_normal<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -5,6 +5,7 @@
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -75,6 +76,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal(space, map, detail::input<0>(coords)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -209,6 +215,24 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   }
 }
 
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<0>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_L2_evict_normal_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
 ///     applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [map, coords];
@@ -226,6 +250,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space, map, detail::input<5>(coords)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -245,6 +274,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space, map, base, detail::input<5>(coords)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -282,6 +316,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -322,6 +363,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
 ///     applypriority.async.bulk.tensor.<dim>.global.bulk_group.im2col::w.L2::evict_normal [map, coords], offsets;
@@ -358,6 +406,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -398,6 +453,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
 ///     applypriority.async.bulk.tensor.<dim>.global.bulk_group.im2col::w::128.L2::evict_normal [map, coords], offsets;
@@ -434,6 +496,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
@@ -473,6 +542,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }

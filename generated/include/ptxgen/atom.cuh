@@ -15,6 +15,7 @@
 #define PTXGEN_ATOM_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -1353,6 +1354,26 @@ PTXGEN_DEVICE void atom(
   return ::ptxgen::atom(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom(op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom(space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom(scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom(sem, scope, space, op, detail::output<0>(d), addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Changes a value in memory atomically, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.global.<op>.L2::cache_hint.<type> d, [addr], value, policy;
@@ -1859,6 +1880,31 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_L2_cache_hint(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.<space>.add.noftz.f16 d, [addr], value;
@@ -2263,6 +2309,27 @@ PTXGEN_DEVICE void atom_noftz_f16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16(op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.<space>.add.noftz.f16x2 d, [addr], value;
@@ -2651,6 +2718,27 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   return ::ptxgen::atom_noftz_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
+
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_f16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -3053,6 +3141,27 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.<space>.add.noftz.bf16x2 d, [addr], value;
@@ -3437,6 +3546,27 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   return ::ptxgen::atom_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
+
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_bf16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -3828,6 +3958,32 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
+  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16x2 d, [addr], value, policy;
@@ -4200,6 +4356,32 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
+
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
+  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_f16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_f16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -4590,6 +4772,32 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
+  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16x2 d, [addr], value, policy;
@@ -4962,6 +5170,32 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
 
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
+  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -5285,6 +5519,27 @@ PTXGEN_DEVICE void atom_noftz(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
+
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
@@ -5613,6 +5868,32 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
+
+template <
+  class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
+  OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
+  SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType, class... Others,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  class... Others, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any atom_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("atom", true); return {}; }

@@ -8,7 +8,8 @@
 #ifndef PTXGEN_BFI_CUH
 #define PTXGEN_BFI_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_BFI (PTXGEN_SM > 0)
 
@@ -27,8 +28,10 @@ namespace ptxgen {
 /// @param pos The field's lowest bit, from 0 to 255.
 /// @param len The field's length in bits, from 0 to 255.
 /// @return `b` with the field replaced.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType bfi(AType a, BType b, uint32_t pos, uint32_t len) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType bfi(AGiven a, BGiven b, uint32_t pos, uint32_t len) {
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
     asm("bfi.b32 %0, %1, %2, %3, %4;"
@@ -46,6 +49,9 @@ PTXGEN_DEVICE AType bfi(AType a, BType b, uint32_t pos, uint32_t len) {
       "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see `ptxgen show bfi`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable bfi(AGiven&&, BGiven&&, uint32_t pos, uint32_t len);
 
 } // namespace ptxgen
 #endif

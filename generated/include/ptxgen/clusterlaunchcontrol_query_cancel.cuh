@@ -6,6 +6,7 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED (PTXGEN_SM >= 100)
@@ -80,6 +81,10 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
     : "l"(answer_reg.r[0]), "l"(answer_reg.r[1]));
   detail::assign(indexes, indexes_reg);
 }
+
+template <class IndexesType, class... Others, detail::if_held<IndexesType&&> = 0>
+PTXGEN_DEVICE auto clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType&& indexes, Others... others)
+  PTXGEN_CALLS(::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(detail::output<4, true>(indexes), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", true); return {}; }

@@ -13,6 +13,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
@@ -142,6 +143,10 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_ca(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_ca<Explicit...>(detail::plain(others)...))
+
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
 ///
 ///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, policy;
@@ -233,6 +238,10 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
       "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_ca_L2_cache_hint(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_ca_L2_cache_hint<Explicit...>(detail::plain(others)...))
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
 ///
@@ -361,6 +370,10 @@ PTXGEN_DEVICE void cp_async(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async<Explicit...>(detail::plain(others)...))
+
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
 ///
 ///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, policy;
@@ -488,6 +501,10 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_L2_cache_hint(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_L2_cache_hint<Explicit...>(detail::plain(others)...))
+
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
 ///
 ///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size;
@@ -578,6 +595,10 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
       "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_cg(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_cg<Explicit...>(detail::plain(others)...))
 
 /// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
 ///
@@ -671,6 +692,10 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
       "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_cg_L2_cache_hint(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_cg_L2_cache_hint<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

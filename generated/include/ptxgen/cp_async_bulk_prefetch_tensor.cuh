@@ -11,6 +11,7 @@
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -115,6 +116,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last(SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last(space, map, detail::input<0>(coords)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -249,6 +254,24 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   }
 }
 
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<0>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_evict_last_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [map, coords];
@@ -266,6 +289,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
+  SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space, map, detail::input<5>(coords)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -285,6 +313,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space, map, base, detail::input<5>(coords)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -322,6 +355,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -362,6 +402,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::evict_last [map, coords], offsets;
@@ -398,6 +445,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -438,6 +492,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::evict_last [map, coords], offsets;
@@ -474,6 +535,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -513,6 +581,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -647,6 +722,24 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   }
 }
 
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords)))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+  class CoordsType, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [map, base, coords];
@@ -665,6 +758,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class BaseType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(space, map, base, detail::input<5>(coords)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -705,6 +803,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.override::global_address [map, base, coords], offsets;
@@ -744,6 +849,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.override::global_address [map, base, coords], offsets;
@@ -782,6 +894,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -924,6 +1043,26 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(coords), others...))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1],
+  class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<1>(sizes), detail::input<1>(coords), others...))
+template <
+  class SpaceType, class MapType, class BaseType, class SizesType, class StridesType, class StridesHighType,
+  class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_override(
+  SpaceType space, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_override(space, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [map, base, coords], policy;
@@ -945,6 +1084,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
       "l"(policy)
     : "memory");
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4_override(space, map, base, detail::input<5>(coords), others...))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -985,6 +1131,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_override(space, map, base, detail::input<0>(coords), detail::input<0>(offsets), others...))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1027,6 +1180,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   }
 }
 
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint.override::global_address [map, base, coords], offsets, policy;
@@ -1067,6 +1227,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class BaseType, class CoordsType, class OffsetsType = uint16_t[2],
+  class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_override(
+  SpaceType space, MapType map, BaseType base, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
@@ -1135,6 +1302,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   }
 }
 
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2(SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2(space, map, detail::input<0>(coords)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col [map, coords], offsets;
@@ -1171,6 +1342,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1217,6 +1395,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   }
 }
 
+template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor(
+  SpaceType space, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor(space, map, detail::input<0>(coords), others...))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::cache_hint [map, coords], offsets, policy;
@@ -1256,6 +1439,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   }
 }
 
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col(space, map, detail::input<0>(coords), detail::input<0>(offsets), others...))
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -1275,6 +1465,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
     : "memory");
 }
+
+template <class SpaceType, class MapType, class CoordsType, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_tile_gather4(SpaceType space, MapType map, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_tile_gather4(space, map, detail::input<5>(coords)))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1313,6 +1507,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   }
 }
 
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128 [map, coords], offsets;
@@ -1350,6 +1551,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   }
 }
 
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2],
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_L2_im2col_w_128(space, map, detail::input<0>(coords), detail::input<2>(offsets)))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [map, coords], policy;
@@ -1368,6 +1576,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
     : "memory");
 }
+
+template <class SpaceType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_tile_gather4(
+  SpaceType space, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_tile_gather4(space, map, detail::input<5>(coords), others...))
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
@@ -1408,6 +1621,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   }
 }
 
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w(space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint [map, coords], offsets, policy;
@@ -1446,6 +1666,13 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+template <
+  class SpaceType, class MapType, class CoordsType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128(
+  SpaceType space, MapType map, CoordsType&& coords, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128(space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }

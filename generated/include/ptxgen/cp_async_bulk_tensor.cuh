@@ -28,6 +28,7 @@
 #define PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
@@ -599,6 +600,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     map, coords, barrier, blocks);
 }
 
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, dst, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, dst, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.tile.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
@@ -1083,6 +1109,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     map, coords, barrier, blocks, policy);
 }
 
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets;
@@ -1421,6 +1472,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
 }
+
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -1771,6 +1845,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     map, coords, barrier, offsets, blocks, policy);
 }
 
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType, class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group [map, coords], [src];
@@ -1807,6 +1904,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs(to, from, map, detail::input<0>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -1846,6 +1949,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 
@@ -2063,6 +2172,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier);
 }
+
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, dst, map, detail::input<5>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, dst, map, detail::input<5>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 /// Begins to copy a box of a tensor from global to shared memory.
 ///
@@ -2287,6 +2416,26 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, policy);
 }
+
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, dst, map, detail::input<5>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, dst, map, detail::input<5>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -2603,6 +2752,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
 }
+
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -2932,6 +3105,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     map, coords, barrier, offsets, blocks, policy);
 }
 
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
@@ -3244,6 +3441,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
 }
+
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -3561,6 +3782,30 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     map, coords, barrier, offsets, blocks, policy);
 }
 
+template <
+  class ToType, class FromType, class DstType, class MapType, class CoordsType, class BarrierType,
+  class OffsetsType = uint16_t[2], class... Others, detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  ToType to, FromType from, DstType dst, MapType map, CoordsType&& coords, BarrierType barrier,
+  OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class DstType, class MapType, class CoordsType,
+  class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, DstType dst, MapType map, CoordsType&& coords,
+  BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
 ///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [map, coords], [src];
@@ -3581,6 +3826,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
       "r"(detail::as_shared(src))
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4(to, from, map, detail::input<5>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -3603,6 +3854,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
       "r"(detail::as_shared(src)), "l"(policy)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(to, from, map, detail::input<5>(coords), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
@@ -4133,6 +4390,50 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
+  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
+  class StridesHighType, class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others,
+  detail::if_held<SizesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -4679,6 +4980,50 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class MapType, class BaseType, class SizesType = uint16_t[1],
+  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class MapType, class BaseType, class SizesType, class StridesType,
+  class StridesHighType, class CoordsType, class... Others, detail::if_held<SizesType&&, StridesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, coords, others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType = uint16_t[1], class CoordsType, class... Others,
+  detail::if_held<SizesType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), coords, others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), strides, strides_high, detail::input<0>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
@@ -4748,6 +5093,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -4959,6 +5312,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
@@ -5031,6 +5409,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5251,6 +5637,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType = uint16_t[1], class CoordsType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class SizesType, class StridesType, class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier];
@@ -5338,6 +5749,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5430,6 +5849,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     : "memory");
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
@@ -5465,6 +5892,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5503,6 +5938,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
     : "memory");
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
@@ -5539,6 +5982,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5578,6 +6029,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<5>(coords), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5723,6 +6182,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -5875,6 +6343,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets;
@@ -6021,6 +6498,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6171,6 +6657,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.<to>.global.im2col::w::128.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.override::global_address [dst], [map, base, coords], [barrier], offsets;
@@ -6317,6 +6812,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6469,6 +6973,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
@@ -6528,6 +7041,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6590,6 +7112,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
@@ -6650,6 +7181,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6715,6 +7255,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType, class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<0>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
@@ -6774,6 +7323,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6836,6 +7394,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
@@ -6896,6 +7463,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -6961,6 +7537,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], offsets, blocks;
@@ -7020,6 +7605,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -7082,6 +7676,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
 ///     cp.async.bulk.tensor.<dim>.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], offsets, blocks, policy;
@@ -7142,6 +7745,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -7209,6 +7821,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
   }
 }
 
+template <
+  class ToType, class FromType, class CtaGroupType, class ReportMechanismType, class DstType, class MapType,
+  class BaseType, class CoordsType, class BarrierType, class OffsetsType = uint16_t[2], class... Others,
+  detail::if_held<CoordsType&&, OffsetsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
+  ToType to, FromType from, CtaGroupType cta_group, ReportMechanismType report_mechanism, DstType dst, MapType map,
+  BaseType base, CoordsType&& coords, BarrierType barrier, OffsetsType&& offsets, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, base, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
+
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
 ///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [map, base, coords], [src];
@@ -7230,6 +7851,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
       "r"(detail::as_shared(src))
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_override(to, from, map, base, detail::input<5>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -7254,6 +7882,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
       "r"(detail::as_shared(src)), "l"(policy)
     : "memory");
 }
+
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(to, from, map, base, detail::input<5>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -7293,6 +7928,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override(to, from, map, base, detail::input<0>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -7336,6 +7978,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
+
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group [map, coords], [src];
@@ -7372,6 +8021,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w(to, from, map, detail::input<0>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -7412,6 +8067,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   }
 }
 
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_override(to, from, map, base, detail::input<0>(coords), others...))
+
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
 ///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [map, coords], [src], policy;
@@ -7450,6 +8112,12 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  ToType to, FromType from, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(to, from, map, detail::input<0>(coords), others...))
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
@@ -7492,6 +8160,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
       "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  ToType to, FromType from, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }

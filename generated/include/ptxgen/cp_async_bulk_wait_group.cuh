@@ -11,6 +11,7 @@
 #define PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -49,6 +50,10 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) 
   asm volatile("cp.async.bulk.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_wait_group(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_wait_group<Explicit...>(detail::plain(others)...))
+
 /// Waits until all but the latest groups of bulk operations have read their sources, which may then be reused.
 ///
 ///     cp.async.bulk.wait_group.read pending;
@@ -62,6 +67,10 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ =
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", true);
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_wait_group_read(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_wait_group_read<Explicit...>(detail::plain(others)...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
@@ -78,6 +87,10 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<Pend
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_bulk_wait_group_sync_restrict_proxy_async<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", true); }

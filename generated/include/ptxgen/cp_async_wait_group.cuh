@@ -9,6 +9,7 @@
 #define PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_GROUP (PTXGEN_SM >= 80)
 
@@ -36,6 +37,10 @@ PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", true);
   asm volatile("cp.async.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto cp_async_wait_group(Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_async_wait_group<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -16,6 +16,7 @@
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
@@ -136,6 +137,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   }
 }
 
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor(to, from, op, map, detail::input<0>(coords), others...))
+
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
 ///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.tile.bulk_group.L2::cache_hint [map, coords], [src], policy;
@@ -221,6 +229,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
+
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
 ///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.bulk_group [map, coords], [src];
@@ -280,6 +295,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs(to, from, op, map, detail::input<0>(coords), others...))
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -343,6 +365,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
@@ -512,6 +541,28 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+  class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override(to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -689,6 +740,28 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType = uint16_t[1],
+  class CoordsType = int32_t[1], class... Others, detail::if_held<SizesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<1>(sizes), detail::input<0>(coords), others...))
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class SizesType, class StridesType,
+  class StridesHighType, class CoordsType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_override_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, SizesType&& sizes, StridesType&& strides,
+  StridesHighType strides_high, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coords), others...))
+
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
 ///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.override::global_address.bulk_group [map, base, coords], [src];
@@ -736,6 +809,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override(to, from, op, map, base, detail::input<0>(coords), others...))
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -786,6 +866,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
   }
 }
 
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
+
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
 ///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.bulk_group [map, coords], [src];
@@ -830,6 +917,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w(to, from, op, map, detail::input<0>(coords), others...))
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -879,6 +973,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   }
 }
 
+template <
+  class ToType, class FromType, class OpType, class MapType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(to, from, op, map, detail::input<0>(coords), others...))
+
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
 ///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs::w.override::global_address.bulk_group [map, base, coords], [src];
@@ -926,6 +1027,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(to, from, op, map, base, detail::input<0>(coords), others...))
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -975,6 +1083,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+template <
+  class ToType, class FromType, class OpType, class MapType, class BaseType, class CoordsType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
+  ToType to, FromType from, OpType op, MapType map, BaseType base, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, op, map, base, detail::input<0>(coords), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }

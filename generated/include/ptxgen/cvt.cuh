@@ -18,6 +18,7 @@
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
@@ -23073,6 +23074,10 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], Rando
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e4m3x4_f32<Explicit...>(detail::input<4>(values), others...))
+
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
 ///     cvt.rs.satfinite.e5m2x4.f32 d, values, random;
@@ -23092,6 +23097,10 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], Rando
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
+
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e5m2x4_f32<Explicit...>(detail::input<4>(values), others...))
 
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
@@ -23113,6 +23122,10 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], Rando
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e2m3x4_f32<Explicit...>(detail::input<4>(values), others...))
+
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
 ///     cvt.rs.satfinite.e3m2x4.f32 d, values, random;
@@ -23132,6 +23145,10 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], Rando
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
+
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e3m2x4_f32<Explicit...>(detail::input<4>(values), others...))
 
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
@@ -23153,6 +23170,10 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], Rando
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_satfinite_e2m1x4_f32<Explicit...>(detail::input<4>(values), others...))
+
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
 ///     cvt.rs.relu.satfinite.e4m3x4.f32 d, values, random;
@@ -23172,6 +23193,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], 
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
+
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e4m3x4_f32<Explicit...>(detail::input<4>(values), others...))
 
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
@@ -23193,6 +23218,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], 
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e5m2x4_f32<Explicit...>(detail::input<4>(values), others...))
+
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
 ///     cvt.rs.relu.satfinite.e2m3x4.f32 d, values, random;
@@ -23212,6 +23241,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], 
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
+
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e2m3x4_f32<Explicit...>(detail::input<4>(values), others...))
 
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
@@ -23233,6 +23266,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], 
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e3m2x4_f32<Explicit...>(detail::input<4>(values), others...))
+
 /// Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 ///
 ///     cvt.rs.relu.satfinite.e2m1x4.f32 d, values, random;
@@ -23252,6 +23289,10 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], 
     : "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
 }
+
+template <class... Explicit, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::cvt_rs_relu_satfinite_e2m1x4_f32<Explicit...>(detail::input<4>(values), others...))
 
 /// Rounds two floats to block scale factors.
 ///

@@ -9,6 +9,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_DISCARD_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -52,6 +53,10 @@ PTXGEN_DEVICE void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> /*size*
   PTXGEN_NEEDS_SM80_PTX740("discard.global.L2", true);
   asm volatile("discard.global.L2 [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto discard_L2(Others... others)
+  PTXGEN_CALLS(::ptxgen::discard_L2<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

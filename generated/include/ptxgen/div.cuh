@@ -12,7 +12,8 @@
 #ifndef PTXGEN_DIV_CUH
 #define PTXGEN_DIV_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_DIV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_DIV_APPROX (PTXGEN_SM > 0)
@@ -41,8 +42,10 @@ namespace ptxgen {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType div(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType div(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("div.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -72,6 +75,9 @@ PTXGEN_DEVICE AType div(AType a, BType b) {
       "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show div`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable div(AGiven&&, BGiven&&);
 
 /// Divides one value by another.
 ///

@@ -8,6 +8,7 @@
 #define PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -95,6 +96,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 ///
@@ -224,6 +233,24 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override(space, sem, scope, dst, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 ///
 ///     fabric.try_get.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [dst], [map, endpoint, offset, coordinates], [bar], policy;
@@ -289,6 +316,14 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 ///
@@ -421,6 +456,24 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class DstType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, DstType dst, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }

@@ -10,6 +10,7 @@
 #define PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -108,6 +109,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -234,6 +243,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [map, endpoint, offset, coordinates], [src], size, [bar], policy;
@@ -298,6 +325,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -430,6 +465,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [map, endpoint, offset, counter, coordinates], [src], size, [bar];
@@ -495,6 +548,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -628,6 +689,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [map, endpoint, offset, counter, coordinates], [src], size, [bar], policy;
@@ -702,6 +781,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -838,6 +925,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_counted_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [map, endpoint, offset, coordinates], [src], size, [bar];
@@ -901,6 +1006,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1027,6 +1140,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [map, endpoint, offset, coordinates], [src], size, [bar], policy;
@@ -1095,6 +1226,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1227,6 +1366,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class SizesType, class StridesType, class StridesHighType, class CoordinatesType, class... Others,
+  detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.b128 [map, endpoint, offset, counter, coordinates], [src], size, [bar];
@@ -1296,6 +1453,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1429,6 +1594,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   }
 }
 
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.b128 [map, endpoint, offset, counter, coordinates], [src], size, [bar], policy;
@@ -1505,6 +1688,14 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
@@ -1640,6 +1831,24 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType, class OffsetType,
+  class CounterType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
+  SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }

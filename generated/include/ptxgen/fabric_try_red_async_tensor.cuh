@@ -13,6 +13,7 @@
 #define PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -120,6 +121,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -257,6 +266,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.<op> [map, endpoint, offset, coordinates], [src], size, [bar], policy;
@@ -330,6 +357,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -474,6 +509,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.<op> [map, endpoint, offset, counter, coordinates], [src], size, [bar];
@@ -547,6 +600,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class CoordinatesType, class... Others,
+  detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -693,6 +755,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.<op> [map, endpoint, offset, counter, coordinates], [src], size, [bar], policy;
@@ -777,6 +857,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class CoordinatesType, class... Others,
+  detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -925,6 +1014,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_counted_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.<op> [map, endpoint, offset, coordinates], [src], size, [bar];
@@ -996,6 +1103,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1133,6 +1248,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.<op> [map, endpoint, offset, coordinates], [src], size, [bar], policy;
@@ -1210,6 +1343,14 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CoordinatesType, class... Others, detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1354,6 +1495,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1], class... Others,
+  detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class SizesType, class StridesType, class StridesHighType, class CoordinatesType,
+  class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  SizesType&& sizes, StridesType&& strides, StridesHighType strides_high, CoordinatesType&& coordinates,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.override::global_address.relaxed.sys.<op> [map, endpoint, offset, counter, coordinates], [src], size, [bar];
@@ -1431,6 +1590,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class CoordinatesType, class... Others,
+  detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1577,6 +1745,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   }
 }
 
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.multimem.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.override::global_address.relaxed.sys.<op> [map, endpoint, offset, counter, coordinates], [src], size, [bar], policy;
@@ -1663,6 +1849,15 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class CoordinatesType, class... Others,
+  detail::if_held<CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(coordinates), others...))
 
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
@@ -1810,6 +2005,24 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType = uint16_t[1], class CoordinatesType = int32_t[1],
+  class... Others, detail::if_held<SizesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<1>(sizes), detail::input<1>(coordinates), others...))
+template <
+  class OpType, class SpaceType, class SemType, class ScopeType, class MapType, class EndpointType,
+  class OffsetType, class CounterType, class SizesType, class StridesType, class StridesHighType,
+  class CoordinatesType, class... Others, detail::if_held<SizesType&&, StridesType&&, CoordinatesType&&> = 0>
+PTXGEN_DEVICE auto fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
+  OpType op, SpaceType space, SemType sem, ScopeType scope, MapType map, EndpointType endpoint, OffsetType offset,
+  CounterType counter, SizesType&& sizes, StridesType&& strides, StridesHighType strides_high,
+  CoordinatesType&& coordinates, Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(op, space, sem, scope, map, endpoint, offset, counter, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }

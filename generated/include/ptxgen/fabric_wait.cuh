@@ -9,6 +9,7 @@
 #define PTXGEN_FABRIC_WAIT_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -57,6 +58,10 @@ PTXGEN_DEVICE void fabric_wait(n32_t<PendingImm> /*pending*/ = {}) {
   PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", true);
   asm volatile("fabric.wait.sync_restrict::read %0;" : : "n"(PendingImm) : "memory");
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto fabric_wait(Others... others)
+  PTXGEN_CALLS(::ptxgen::fabric_wait<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.wait", true); }

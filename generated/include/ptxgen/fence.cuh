@@ -18,6 +18,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -288,6 +289,10 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(
 #undef PTXGEN_FORM
 #endif
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto fence_proxy_tensormap_generic(Others... others)
+  PTXGEN_CALLS(::ptxgen::fence_proxy_tensormap_generic<Explicit...>(detail::plain(others)...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 

@@ -12,6 +12,7 @@
 #define PTXGEN_GET_SREG_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 
 #define PTXGEN_HAS_GET_SREG_TID_X (PTXGEN_SM > 0)
 #define PTXGEN_HAS_GET_SREG_TID_Y (PTXGEN_SM > 0)
@@ -1090,6 +1091,10 @@ PTXGEN_DEVICE uint32_t get_sreg_envreg(n32_t<IndexImm> /*index*/ = {}) {
   asm("mov.b32 %0, %%envreg%1;" : "=r"(d) : "n"(IndexImm));
   return d;
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto get_sreg_envreg(Others... others)
+  PTXGEN_CALLS(::ptxgen::get_sreg_envreg<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

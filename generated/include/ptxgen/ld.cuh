@@ -16,6 +16,7 @@
 #define PTXGEN_LD_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -1701,6 +1702,20 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld(detail::output<0>(d), others...))
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld(space, detail::output<0>(d), others...))
+template <class SemType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld(SemType sem, SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld(sem, space, detail::output<0>(d), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld(sem, scope, space, detail::output<0>(d), others...))
+
 /// Loads from memory.
 ///
 ///     ld.<sem>.<scope>.global{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
@@ -2179,6 +2194,20 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_L2_cache_hint(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(detail::output<0>(d), others...))
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_L2_cache_hint(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(space, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(sem, scope, detail::output<0>(d), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_L2_cache_hint(sem, scope, space, detail::output<0>(d), others...))
 
 /// Loads from memory.
 ///
@@ -4313,6 +4342,13 @@ template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on
 PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ld_unified(space_t<dot_space::none>{}, d, addr);
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_unified(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_unified(detail::output<0>(d), others...))
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_unified(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_unified(space, detail::output<0>(d), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 

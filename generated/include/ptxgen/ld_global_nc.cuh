@@ -10,6 +10,7 @@
 #define PTXGEN_LD_GLOBAL_NC_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/L1.cuh"
@@ -385,6 +386,10 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_nc(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_nc(space, detail::output<0>(d), others...))
+
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
 ///
 ///     ld.global{.<cop>}.nc{.<L1>}.L2::cache_hint{.<prefetch_size>}.<type> d, [addr], policy;
@@ -685,6 +690,10 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ld_nc_L2_cache_hint(space, detail::output<0>(d), others...))
 
 /// Loads read-only data from global memory, through a cache that is not kept coherent.
 ///

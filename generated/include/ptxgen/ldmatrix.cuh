@@ -11,6 +11,7 @@
 #define PTXGEN_LDMATRIX_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -110,6 +111,10 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m8n8(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n8(space, detail::output<0, true>(d), others...))
+
 /// Loads one, two or four small matrices from shared memory into a warp's registers, laid out for `mma`.
 ///
 ///     ldmatrix.sync.aligned.m8n8.<num>.trans{.shared}.b16 d, [row];
@@ -172,6 +177,10 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m8n8_trans(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n8_trans(space, detail::output<0, true>(d), others...))
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 /// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
@@ -222,6 +231,10 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8(space, detail::output<0, true>(d), others...))
+
 /// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
 ///
 ///     ldmatrix.sync.aligned.m16n16.<num>.trans{.shared}.b8x16.b6x16_p32 d, [row];
@@ -270,6 +283,10 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b6x16_p32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8x16_b6x16_p32(space, detail::output<0, true>(d), others...))
+
 /// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
 ///
 ///     ldmatrix.sync.aligned.m16n16.<num>.trans{.shared}.b8x16.b4x16_p64 d, [row];
@@ -317,6 +334,10 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
       "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m16n16_trans_b8x16_b4x16_p64(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m16n16_trans_b8x16_b4x16_p64(space, detail::output<0, true>(d), others...))
 
 /// Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
 ///
@@ -380,6 +401,10 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b6x16_p32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_b8x16_b6x16_p32(space, detail::output<0, true>(d), others...))
+
 /// Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
 ///
 ///     ldmatrix.sync.aligned.m8n16.<num>{.shared}.b8x16.b4x16_p64 d, [row];
@@ -441,6 +466,10 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b4x16_p64(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_b8x16_b4x16_p64(space, detail::output<0, true>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
@@ -513,6 +542,10 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldmatrix_m8n16_s8_s4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_s8_s4(space, detail::output<0, true>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others&&...) { PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix", true); }

@@ -7,6 +7,7 @@
 #define PTXGEN_LDU_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -273,6 +274,13 @@ template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on
 PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ldu(space_t<dot_space::none>{}, d, addr);
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldu(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldu(detail::output<0>(d), others...))
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto ldu(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::ldu(space, detail::output<0>(d), others...))
 
 /// Loads a signed byte or short that the whole warp reads, and extends its sign to 32 bits.
 ///

@@ -7,6 +7,7 @@
 #define PTXGEN_LOP3_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_LOP3 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
@@ -54,6 +55,10 @@ PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = 
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto lop3(Others... others)
+  PTXGEN_CALLS(::ptxgen::lop3<Explicit...>(detail::plain(others)...))
+
 /// Applies any Boolean function of three inputs to each bit, and tests the result against zero.
 ///
 ///     lop3.or.b32 d|p, a, b, c, table, q;
@@ -89,6 +94,10 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class PType, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto lop3_or(PType&& p, Others... others)
+  PTXGEN_CALLS(::ptxgen::lop3_or<Explicit...>(p, detail::plain(others)...))
+
 /// Applies any Boolean function of three inputs to each bit, and tests the result against zero.
 ///
 ///     lop3.and.b32 d|p, a, b, c, table, q;
@@ -123,6 +132,10 @@ PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<T
   detail::assign(p, p_reg);
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class PType, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto lop3_and(PType&& p, Others... others)
+  PTXGEN_CALLS(::ptxgen::lop3_and<Explicit...>(p, detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -7,7 +7,8 @@
 #ifndef PTXGEN_MAD_CUH
 #define PTXGEN_MAD_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MAD_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_HI (PTXGEN_SM > 0)
@@ -44,8 +45,11 @@ namespace ptxgen {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.lo.u16 %0, %1, %2, %3;"
@@ -88,6 +92,11 @@ PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_lo(AGiven&&, BGiven&&, CGiven&&);
+
 /// Multiplies two values and adds a third.
 ///
 ///     mad.hi.<type> d, a, b, c;
@@ -98,8 +107,11 @@ PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad_hi(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.hi.u16 %0, %1, %2, %3;"
@@ -142,6 +154,11 @@ PTXGEN_DEVICE AType mad_hi(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_hi(AGiven&&, BGiven&&, CGiven&&);
+
 /// Multiplies two values and adds a third.
 ///
 ///     mad.hi.sat.s32 d, a, b, c;
@@ -168,8 +185,10 @@ PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE CType mad_wide(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CType, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
   if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
     uint32_t d;
     asm("mad.wide.u16 %0, %1, %2, %3;"
@@ -199,6 +218,10 @@ PTXGEN_DEVICE CType mad_wide(AType a, BType b, CType c) {
       "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see `ptxgen show mad`");
   }
 }
+
+template <
+  class AGiven, class BGiven, class CType, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_wide(AGiven&&, BGiven&&, CType c);
 
 /// Multiplies two values and adds a third.
 ///

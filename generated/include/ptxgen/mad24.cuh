@@ -4,7 +4,8 @@
 #ifndef PTXGEN_MAD24_CUH
 #define PTXGEN_MAD24_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MAD24_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD24_HI (PTXGEN_SM > 0)
@@ -24,8 +25,11 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.lo.u32 %0, %1, %2, %3;"
@@ -44,6 +48,11 @@ PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad24_lo(AGiven&&, BGiven&&, CGiven&&);
+
 /// Multiplies the low 24 bits of two values, and adds a third value.
 ///
 ///     mad24.hi.<type> d, a, b, c;
@@ -54,8 +63,11 @@ PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad24_hi(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.hi.u32 %0, %1, %2, %3;"
@@ -73,6 +85,11 @@ PTXGEN_DEVICE AType mad24_hi(AType a, BType b, CType c) {
       "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
   }
 }
+
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad24_hi(AGiven&&, BGiven&&, CGiven&&);
 
 /// Multiplies the low 24 bits of two values, and adds a third value.
 ///

@@ -7,6 +7,7 @@
 #ifndef PTXGEN_MAD_CC_CUH
 #define PTXGEN_MAD_CC_CUH
 
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
@@ -35,8 +36,11 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;"
@@ -69,6 +73,11 @@ PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_lo_cc(AGiven&&, BGiven&&, CGiven&&);
+
 /// Adds a value to one half of a product, and writes the carry flag.
 ///
 ///     mad.hi.cc.<type> d, a, b, c;
@@ -79,8 +88,11 @@ PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.hi.cc.u32 %0, %1, %2, %3;"
@@ -113,6 +125,11 @@ PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_hi_cc(AGiven&&, BGiven&&, CGiven&&);
+
 /// Adds `a * b` to `d` in one asm statement, which is one row of a long multiplication.
 ///
 ///     mad.lo.cc.<type> d[0], a[0], b, d[0];
@@ -128,8 +145,10 @@ PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
 /// @param a The long factor.
 /// @param b The factor of one limb.
 /// @return The limb of the result above those of `d`.
-template <class DType, int DCount, class AType, int ACount, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BType b) {
+template <
+  class DType, int DCount, class AType, int ACount, class BGiven,
+  class BType = detail::beside<4, BGiven, DType, AType>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven b) {
   if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
@@ -950,6 +969,14 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
       "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show mad.cc`");
   }
 }
+
+template <class DType, class AType, class... Others, detail::if_held<DType&&, AType&&> = 0>
+PTXGEN_DEVICE auto mad_cc_chain(DType&& d, AType&& a, Others... others)
+  PTXGEN_CALLS(::ptxgen::mad_cc_chain(detail::output<0>(d), detail::input<0>(a), others...))
+template <
+  class DType, int DCount, class AType, int ACount, class BGiven,
+  detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven&&);
 
 } // namespace ptxgen
 #endif

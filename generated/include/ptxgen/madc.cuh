@@ -7,7 +7,8 @@
 #ifndef PTXGEN_MADC_CUH
 #define PTXGEN_MADC_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_LO_CC (PTXGEN_SM > 0)
@@ -35,8 +36,11 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.u32 %0, %1, %2, %3;"
@@ -69,6 +73,11 @@ PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable madc_lo(AGiven&&, BGiven&&, CGiven&&);
+
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
 ///
 ///     madc.lo.cc.<type> d, a, b, c;
@@ -79,8 +88,11 @@ PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;"
@@ -113,6 +125,11 @@ PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable madc_lo_cc(AGiven&&, BGiven&&, CGiven&&);
+
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
 ///
 ///     madc.hi.<type> d, a, b, c;
@@ -123,8 +140,11 @@ PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.u32 %0, %1, %2, %3;"
@@ -157,6 +177,11 @@ PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
   }
 }
 
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable madc_hi(AGiven&&, BGiven&&, CGiven&&);
+
 /// Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
 ///
 ///     madc.hi.cc.<type> d, a, b, c;
@@ -167,8 +192,11 @@ PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType madc_hi_cc(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;"
@@ -200,6 +228,11 @@ PTXGEN_DEVICE AType madc_hi_cc(AType a, BType b, CType c) {
       "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
+
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(AGiven&&, BGiven&&, CGiven&&);
 
 } // namespace ptxgen
 #endif

@@ -8,6 +8,7 @@
 #ifndef PTXGEN_MAX_CUH
 #define PTXGEN_MAX_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MAX (PTXGEN_SM > 0)
@@ -104,8 +105,10 @@ namespace ptxgen {
 /// @param a One value.
 /// @param b Another value.
 /// @return The largest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType max(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType max(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("max.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -160,6 +163,9 @@ PTXGEN_DEVICE float max(float a, float b, float c) {
   asm("max.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable max(AGiven&&, BGiven&&);
 
 /// Picks the larger of two values.
 ///

@@ -14,6 +14,7 @@
 #ifndef PTXGEN_MMA_CUH
 #define PTXGEN_MMA_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/kind.cuh"
 
@@ -324,6 +325,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16 d, a, b, c;
@@ -348,6 +355,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 d, a, b, c;
@@ -369,6 +382,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -396,6 +415,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 d, a, b, c;
@@ -420,6 +445,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 d, a, b, c;
@@ -441,6 +472,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -468,6 +505,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_row_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 d, a, b, c;
@@ -492,6 +535,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 d, a, b, c;
@@ -513,6 +562,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_row_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_row_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -540,6 +595,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f16_f16_f16_f16(detail::output<4, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 d, a, b, c;
@@ -564,6 +625,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f16(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 d, a, b, c;
@@ -585,6 +652,12 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_col_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_col_col_f32_f16_f16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -611,6 +684,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 d, a, b, c;
@@ -631,6 +710,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -658,6 +743,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_f16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_f16_f16_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 d, a, b, c;
@@ -680,6 +771,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_f16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_f16_f16_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 d, a, b, c;
@@ -701,6 +798,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 d, a, b, c;
@@ -721,6 +824,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -744,6 +853,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f32_tf32_tf32_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 d, a, b, c;
@@ -766,6 +881,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 d, a, b, c;
@@ -783,6 +904,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -802,6 +929,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rn(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz d, a, b, c;
@@ -819,6 +952,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rz(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -838,6 +977,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rm(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp d, a, b, c;
@@ -855,6 +1000,12 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k4_row_col_f64_f64_f64_f64_rp(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -874,6 +1025,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn d, a, b, c;
@@ -891,6 +1048,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -910,6 +1073,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm d, a, b, c;
@@ -928,6 +1097,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp d, a, b, c;
@@ -945,6 +1120,12 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[2], class BType = double[1], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k4_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<2>(a), detail::input<1>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -965,6 +1146,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
       "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn d, a, b, c;
@@ -983,6 +1170,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1003,6 +1196,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
       "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm d, a, b, c;
@@ -1021,6 +1220,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
       "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1041,6 +1246,12 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
       "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[4], class BType = double[2], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k8_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<4>(a), detail::input<2>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 d, a, b, c;
@@ -1059,6 +1270,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1079,6 +1296,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rn(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz d, a, b, c;
@@ -1097,6 +1320,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rz(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1117,6 +1346,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
 
+template <
+  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rm(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp d, a, b, c;
@@ -1135,6 +1370,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
       "d"(b[1]), "d"(b[2]), "d"(b[3]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
 }
+
+template <
+  class DType, class AType = double[8], class BType = double[4], class CType = double[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f64_f64_f64_f64_rp(detail::output<4>(d), detail::input<8>(a), detail::input<4>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1181,6 +1422,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 d, a, b, c;
@@ -1225,6 +1477,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1271,6 +1534,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 d, a, b, c;
@@ -1316,6 +1590,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
@@ -1336,6 +1621,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1358,6 +1649,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
@@ -1378,6 +1675,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1400,6 +1703,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
@@ -1420,6 +1729,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1442,6 +1757,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
@@ -1462,6 +1783,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1484,6 +1811,12 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
@@ -1504,6 +1837,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1526,6 +1865,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
@@ -1546,6 +1891,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1568,6 +1919,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
@@ -1588,6 +1945,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1610,6 +1973,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
@@ -1631,6 +2000,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
@@ -1651,6 +2026,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1674,6 +2055,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c;
@@ -1695,6 +2082,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1718,6 +2111,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c;
@@ -1739,6 +2138,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1762,6 +2167,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
@@ -1783,6 +2194,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1806,6 +2223,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
@@ -1828,6 +2251,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
@@ -1848,6 +2277,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1870,6 +2305,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
@@ -1890,6 +2331,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1912,6 +2359,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
@@ -1932,6 +2385,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1954,6 +2413,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
@@ -1974,6 +2439,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1996,6 +2467,12 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
@@ -2016,6 +2493,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2038,6 +2521,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
@@ -2058,6 +2547,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2080,6 +2575,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
@@ -2100,6 +2601,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2122,6 +2629,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
@@ -2143,6 +2656,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
@@ -2163,6 +2682,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2186,6 +2711,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c;
@@ -2207,6 +2738,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2230,6 +2767,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c;
@@ -2251,6 +2794,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2274,6 +2823,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
@@ -2295,6 +2850,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2318,6 +2879,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
@@ -2340,6 +2907,12 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
@@ -2360,6 +2933,12 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -2382,6 +2961,12 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
@@ -2403,6 +2988,12 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
@@ -2423,6 +3014,12 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
     : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
@@ -2446,6 +3043,12 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
@@ -2467,6 +3070,12 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = int32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
 
@@ -2495,6 +3104,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16 d, a, b, c;
@@ -2519,6 +3134,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2545,6 +3166,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16 d, a, b, c;
@@ -2570,6 +3197,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 d, a, b, c;
@@ -2590,6 +3223,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2612,6 +3251,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 d, a, b, c;
@@ -2633,6 +3278,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 d, a, b, c;
@@ -2653,6 +3304,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
     : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[1], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::output<4>(d), detail::input<2, true>(a), detail::input<1, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2707,6 +3364,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16 d, a, b, c;
@@ -2759,6 +3427,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2813,6 +3492,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16 d, a, b, c;
@@ -2866,6 +3556,17 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
@@ -2910,6 +3611,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16 d, a, b, c;
@@ -2936,6 +3643,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -2964,6 +3677,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16 d, a, b, c;
@@ -2990,6 +3709,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3018,6 +3743,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16 d, a, b, c;
@@ -3044,6 +3775,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3072,6 +3809,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16 d, a, b, c;
@@ -3098,6 +3841,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3126,6 +3875,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16 d, a, b, c;
@@ -3152,6 +3907,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3180,6 +3941,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16 d, a, b, c;
@@ -3206,6 +3973,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3234,6 +4007,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16 d, a, b, c;
@@ -3260,6 +4039,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3288,6 +4073,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16 d, a, b, c;
@@ -3314,6 +4105,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3342,6 +4139,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16 d, a, b, c;
@@ -3368,6 +4171,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3396,6 +4205,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16 d, a, b, c;
@@ -3422,6 +4237,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
       "r"(c_reg.r[0]), "r"(c_reg.r[1]));
   detail::assign(d, d_reg);
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3450,6 +4271,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = uint32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 d, a, b, c;
@@ -3472,6 +4299,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3496,6 +4329,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 d, a, b, c;
@@ -3518,6 +4357,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3542,6 +4387,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 d, a, b, c;
@@ -3564,6 +4415,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3588,6 +4445,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 d, a, b, c;
@@ -3610,6 +4473,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3634,6 +4503,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 d, a, b, c;
@@ -3656,6 +4531,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3680,6 +4561,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 d, a, b, c;
@@ -3702,6 +4589,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3726,6 +4619,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 d, a, b, c;
@@ -3748,6 +4647,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3772,6 +4677,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 d, a, b, c;
@@ -3794,6 +4705,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3818,6 +4735,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 d, a, b, c;
@@ -3840,6 +4763,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3864,6 +4793,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 d, a, b, c;
@@ -3886,6 +4821,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -3910,6 +4851,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
+
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 d, a, b, c;
@@ -3932,6 +4879,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(KindType kind, DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c)))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -3966,6 +4919,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -3998,6 +4958,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4032,6 +4999,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4064,6 +5038,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4098,6 +5079,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4130,6 +5118,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4164,6 +5159,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4196,6 +5198,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4230,6 +5239,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4262,6 +5278,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4296,6 +5319,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4328,6 +5358,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4362,6 +5399,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4394,6 +5438,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4428,6 +5479,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4460,6 +5518,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4494,6 +5559,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4526,6 +5598,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4560,6 +5639,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4592,6 +5678,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4626,6 +5719,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4658,6 +5758,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4692,6 +5799,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4724,6 +5838,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4758,6 +5879,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4790,6 +5918,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4824,6 +5959,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4856,6 +5998,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4890,6 +6039,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4922,6 +6078,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -4956,6 +6119,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4988,6 +6158,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5022,6 +6199,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5054,6 +6238,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5088,6 +6279,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5120,6 +6318,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5154,6 +6359,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5186,6 +6398,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5220,6 +6439,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5252,6 +6478,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5286,6 +6519,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5318,6 +6558,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5352,6 +6599,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5384,6 +6638,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5418,6 +6679,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5450,6 +6718,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5484,6 +6759,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5516,6 +6798,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5550,6 +6839,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5583,6 +6879,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5615,6 +6918,13 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
@@ -5658,6 +6968,13 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
         "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
+
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5690,6 +7007,13 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
@@ -5823,6 +7147,13 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_PTX910("mma", true); }

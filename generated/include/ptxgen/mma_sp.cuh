@@ -9,6 +9,7 @@
 #define PTXGEN_MMA_SP_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/kind.cuh"
 
@@ -286,6 +287,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 d, a, b, c, metadata, selector;
@@ -313,6 +321,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 d, a, b, c, metadata, selector;
@@ -339,6 +354,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -373,6 +395,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 d, a, b, c, metadata, selector;
@@ -401,6 +430,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 d, a, b, c, metadata, selector;
@@ -428,6 +464,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -461,6 +504,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 d, a, b, c, metadata, selector;
@@ -488,6 +538,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 d, a, b, c, metadata, selector;
@@ -514,6 +571,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -548,6 +612,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 d, a, b, c, metadata, selector;
@@ -575,6 +646,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -604,6 +682,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 d, a, b, c, metadata, selector;
@@ -630,6 +715,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -659,6 +751,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 d, a, b, c, metadata, selector;
@@ -685,6 +784,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -714,6 +820,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
@@ -741,6 +854,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -770,6 +890,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 d, a, b, c, metadata, selector;
@@ -798,6 +925,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
@@ -825,6 +959,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -885,6 +1026,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 d, a, b, c, metadata, selector;
@@ -943,6 +1097,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1003,6 +1170,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
@@ -1062,6 +1242,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
@@ -1088,6 +1281,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1116,6 +1316,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
@@ -1142,6 +1349,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1170,6 +1384,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
@@ -1196,6 +1417,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1224,6 +1452,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
@@ -1251,6 +1486,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1277,6 +1519,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1306,6 +1555,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
@@ -1333,6 +1589,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1362,6 +1625,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1389,6 +1659,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1418,6 +1695,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
@@ -1445,6 +1729,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1474,6 +1765,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1502,6 +1800,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
@@ -1528,6 +1833,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1556,6 +1868,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
@@ -1582,6 +1901,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1610,6 +1936,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
@@ -1636,6 +1969,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1664,6 +2004,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
@@ -1691,6 +2038,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1717,6 +2071,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1746,6 +2107,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
@@ -1773,6 +2141,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1802,6 +2177,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1829,6 +2211,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1858,6 +2247,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
@@ -1885,6 +2281,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1914,6 +2317,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
@@ -1942,6 +2352,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
@@ -1968,6 +2385,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -1996,6 +2420,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
@@ -2022,6 +2453,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2050,6 +2488,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
@@ -2076,6 +2521,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2104,6 +2556,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
@@ -2131,6 +2590,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2157,6 +2623,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2186,6 +2659,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
@@ -2213,6 +2693,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2242,6 +2729,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2269,6 +2763,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2298,6 +2799,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
@@ -2325,6 +2833,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2354,6 +2869,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2382,6 +2904,13 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
@@ -2408,6 +2937,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2436,6 +2972,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
@@ -2462,6 +3005,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2490,6 +3040,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
@@ -2516,6 +3073,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2544,6 +3108,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
@@ -2571,6 +3142,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2597,6 +3175,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2626,6 +3211,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
@@ -2653,6 +3245,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2682,6 +3281,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2709,6 +3315,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2738,6 +3351,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
@@ -2765,6 +3385,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -2794,6 +3421,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
@@ -2821,6 +3455,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = int32_t[4],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32<Explicit...>(detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
@@ -2891,6 +3532,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16 d, a, b, c, metadata, selector;
@@ -2957,6 +3611,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3025,6 +3692,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16 d, a, b, c, metadata, selector;
@@ -3092,6 +3772,19 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = uint32_t[2],
+  class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 d, a, b, c, metadata, selector;
@@ -3125,6 +3818,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3160,6 +3860,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16 d, a, b, c, metadata, selector;
@@ -3193,6 +3900,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3228,6 +3942,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16 d, a, b, c, metadata, selector;
@@ -3261,6 +3982,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3296,6 +4024,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16 d, a, b, c, metadata, selector;
@@ -3329,6 +4064,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3364,6 +4106,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16 d, a, b, c, metadata, selector;
@@ -3397,6 +4146,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3432,6 +4188,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16 d, a, b, c, metadata, selector;
@@ -3465,6 +4228,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3500,6 +4270,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16 d, a, b, c, metadata, selector;
@@ -3533,6 +4310,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3568,6 +4352,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16 d, a, b, c, metadata, selector;
@@ -3601,6 +4392,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3636,6 +4434,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16 d, a, b, c, metadata, selector;
@@ -3669,6 +4474,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3704,6 +4516,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16 d, a, b, c, metadata, selector;
@@ -3737,6 +4556,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
       "n"(SelectorImm));
   detail::assign(d, d_reg);
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3772,6 +4598,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 d, a, b, c, metadata, selector;
@@ -3806,6 +4639,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = uint32_t[2], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16<Explicit...>(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<2, true>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 d, a, b, c, metadata, selector;
@@ -3836,6 +4676,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3868,6 +4715,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 d, a, b, c, metadata, selector;
@@ -3898,6 +4752,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3930,6 +4791,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 d, a, b, c, metadata, selector;
@@ -3960,6 +4828,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -3992,6 +4867,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 d, a, b, c, metadata, selector;
@@ -4022,6 +4904,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4054,6 +4943,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 d, a, b, c, metadata, selector;
@@ -4084,6 +4980,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4116,6 +5019,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 d, a, b, c, metadata, selector;
@@ -4146,6 +5056,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4178,6 +5095,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 d, a, b, c, metadata, selector;
@@ -4208,6 +5132,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4240,6 +5171,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 d, a, b, c, metadata, selector;
@@ -4270,6 +5208,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4302,6 +5247,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 d, a, b, c, metadata, selector;
@@ -4332,6 +5284,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4364,6 +5323,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 d, a, b, c, metadata, selector;
@@ -4394,6 +5360,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
@@ -4426,6 +5399,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 d, a, b, c, metadata, selector;
@@ -4456,6 +5436,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4499,6 +5486,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4540,6 +5534,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4583,6 +5584,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4624,6 +5632,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4667,6 +5682,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4708,6 +5730,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4751,6 +5780,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4792,6 +5828,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4835,6 +5878,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4876,6 +5926,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4919,6 +5976,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -4960,6 +6024,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5003,6 +6074,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5044,6 +6122,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5087,6 +6172,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5128,6 +6220,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5171,6 +6270,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5212,6 +6318,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5255,6 +6368,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5296,6 +6416,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5339,6 +6466,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5380,6 +6514,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5423,6 +6564,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5464,6 +6612,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5507,6 +6662,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5548,6 +6710,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5591,6 +6760,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5632,6 +6808,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5675,6 +6858,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5716,6 +6906,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5759,6 +6956,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5800,6 +7004,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5843,6 +7054,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5884,6 +7102,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -5927,6 +7152,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -5968,6 +7200,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6011,6 +7250,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6052,6 +7298,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6095,6 +7348,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6136,6 +7396,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6179,6 +7446,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6220,6 +7494,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6263,6 +7544,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6304,6 +7592,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6347,6 +7642,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6388,6 +7690,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6431,6 +7740,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6472,6 +7788,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -6515,6 +7838,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6556,6 +7886,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
@@ -6700,6 +8037,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.<kind>.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6755,6 +8099,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
         "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
+
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
@@ -6796,6 +8147,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
@@ -6846,6 +8204,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+template <
+  int... Explicit, class KindType, class DType, class AType = uint32_t[4], class BType = uint32_t[4],
+  class CType = float[4], class... Others, detail::if_held<DType&&, AType&&, BType&&, CType&&, Others...> = 0>
+PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  KindType kind, DType&& d, AType&& a, BType&& b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp", true); }

@@ -5,6 +5,7 @@
 #ifndef PTXGEN_MOV_CUH
 #define PTXGEN_MOV_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MOV (PTXGEN_SM > 0)
@@ -218,6 +219,10 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
   return detail::to<Result>(d);
 }
 
+template <class... Explicit, class PartsType, detail::if_held<PartsType&&> = 0>
+PTXGEN_DEVICE auto mov_b16(PartsType&& parts)
+  PTXGEN_CALLS(::ptxgen::mov_b16<Explicit...>(detail::input<2>(parts)))
+
 /// Packs two or four values into one register.
 ///
 ///     mov.b32 d, parts;
@@ -254,6 +259,10 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
   }
 }
 
+template <class... Explicit, class PartsType, detail::if_held<PartsType&&> = 0>
+PTXGEN_DEVICE auto mov_b32(PartsType&& parts)
+  PTXGEN_CALLS(::ptxgen::mov_b32<Explicit...>(detail::input<0>(parts)))
+
 /// Packs two or four values into one register.
 ///
 ///     mov.b64 d, parts;
@@ -281,6 +290,10 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
       "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
+
+template <class... Explicit, class PartsType, detail::if_held<PartsType&&> = 0>
+PTXGEN_DEVICE auto mov_b64(PartsType&& parts)
+  PTXGEN_CALLS(::ptxgen::mov_b64<Explicit...>(detail::input<0>(parts)))
 
 /// Packs two or four values into one register.
 ///
@@ -322,6 +335,10 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
       "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
+
+template <class... Explicit, class PartsType, detail::if_held<PartsType&&> = 0>
+PTXGEN_DEVICE auto mov_b128(PartsType&& parts)
+  PTXGEN_CALLS(::ptxgen::mov_b128<Explicit...>(detail::input<0>(parts)))
 
 } // namespace ptxgen
 #endif

@@ -17,6 +17,7 @@
 #ifndef PTXGEN_MUL_CUH
 #define PTXGEN_MUL_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/factor.cuh"
 
@@ -134,8 +135,10 @@ namespace ptxgen {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("mul.lo.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -166,6 +169,9 @@ PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mul_lo(AGiven&&, BGiven&&);
+
 /// Multiplies two values.
 ///
 ///     mul.hi.<type> d, a, b;
@@ -175,8 +181,10 @@ PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("mul.hi.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -207,6 +215,9 @@ PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mul_hi(AGiven&&, BGiven&&);
+
 /// Multiplies two values.
 ///
 ///     mul.wide.<type> d, a, b;
@@ -216,8 +227,10 @@ PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE auto mul_wide(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t d;
     asm("mul.wide.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -239,6 +252,9 @@ PTXGEN_DEVICE auto mul_wide(AType a, BType b) {
       "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see `ptxgen show mul`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mul_wide(AGiven&&, BGiven&&);
 
 /// Multiplies two values.
 ///

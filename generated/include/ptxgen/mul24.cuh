@@ -6,7 +6,8 @@
 #ifndef PTXGEN_MUL24_CUH
 #define PTXGEN_MUL24_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MUL24_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL24_HI (PTXGEN_SM > 0)
@@ -24,8 +25,10 @@ namespace ptxgen {
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul24_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.lo.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -40,6 +43,9 @@ PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mul24_lo(AGiven&&, BGiven&&);
+
 /// Multiplies the low 24 bits of two values.
 ///
 ///     mul24.hi.<type> d, a, b;
@@ -49,8 +55,10 @@ PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul24_hi(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul24_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -64,6 +72,9 @@ PTXGEN_DEVICE AType mul24_hi(AType a, BType b) {
       "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable mul24_hi(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
 #endif

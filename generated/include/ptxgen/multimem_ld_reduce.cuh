@@ -10,6 +10,7 @@
 #define PTXGEN_MULTIMEM_LD_REDUCE_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -306,6 +307,16 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], 
   return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.global.<op>.f16x2 d, [addr];
@@ -479,6 +490,16 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16x2(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16x2(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16x2(sem, scope, op, detail::output<0, true>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -654,6 +675,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DC
   return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16x2(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16x2(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16x2(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.f16 d, [addr];
@@ -750,6 +781,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCoun
   return ::ptxgen::multimem_ld_reduce_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_f16(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_f16(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.bf16 d, [addr];
@@ -845,6 +886,16 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_bf16(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_bf16(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -1001,6 +1052,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType 
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16x2(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16x2(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.global.add.acc::f32.bf16x2 d, [addr];
@@ -1156,6 +1218,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16x2(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.f16 d, [addr];
@@ -1250,6 +1323,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_f16(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_f16(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f32.<vec>.bf16 d, [addr];
@@ -1343,6 +1427,17 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem, scope, op, detail::output<0>(d), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
@@ -1495,6 +1590,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DC
   return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
@@ -1644,6 +1749,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DC
   return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x2 d, [addr];
@@ -1725,6 +1840,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DC
   return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x2(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x2 d, [addr];
@@ -1805,6 +1930,16 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x2(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -1899,6 +2034,16 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCou
   return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3 d, [addr];
@@ -1991,6 +2136,16 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -2132,6 +2287,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.global.add.acc::f16.e4m3x4 d, [addr];
@@ -2272,6 +2438,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
@@ -2351,6 +2528,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x2(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
@@ -2429,6 +2617,17 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x2(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem, scope, op, detail::output<0>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -2521,6 +2720,17 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem, scope, op, detail::output<0>(d), others...))
+
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3 d, [addr];
@@ -2611,6 +2821,17 @@ template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(op, detail::output<0>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, op, detail::output<0>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, scope, op, detail::output<0>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }

@@ -7,6 +7,7 @@
 #define PTXGEN_MULTIMEM_RED_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -257,6 +258,14 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr>
   return ::ptxgen::multimem_red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
 ///     multimem.red.global.add.f16x2 [addr], value;
@@ -395,6 +404,14 @@ PTXGEN_DEVICE void multimem_red_f16x2(
       "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
+
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16x2(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16x2(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_f16x2(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
@@ -535,6 +552,14 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   }
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16x2(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16x2(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_bf16x2(sem, scope, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
 ///     multimem.red.<sem>.<scope>.global.add.<vec>.f16 [addr], value;
@@ -616,6 +641,14 @@ PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&va
   return ::ptxgen::multimem_red_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_f16(op, addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_f16(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_f16(sem, scope, op, addr, detail::input<0>(value)))
+
 /// Changes the copies of a value on several GPUs, each atomically.
 ///
 ///     multimem.red.<sem>.<scope>.global.add.<vec>.bf16 [addr], value;
@@ -696,6 +729,14 @@ template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::laz
 PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_red_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
+
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_bf16(op, addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_red_bf16(SemType sem, ScopeType scope, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_red_bf16(sem, scope, op, addr, detail::input<0>(value)))
 
 } // namespace ptxgen
 #endif

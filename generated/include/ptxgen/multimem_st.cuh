@@ -7,6 +7,7 @@
 #define PTXGEN_MULTIMEM_ST_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -191,6 +192,16 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value
   return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st(addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.global.f16x2 [addr], value;
@@ -335,6 +346,16 @@ template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::l
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
+
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16x2(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16x2(addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16x2(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16x2(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16x2(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Stores a value to its copies on several GPUs.
 ///
@@ -482,6 +503,16 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType 
   return ::ptxgen::multimem_st_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16x2(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16x2(addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16x2(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16x2(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16x2(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.<sem>.<scope>.global.<vec>.f16 [addr], value;
@@ -573,6 +604,16 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&v
   return ::ptxgen::multimem_st_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_f16(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_f16(sem, scope, addr, detail::input<0>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.<sem>.<scope>.global.<vec>.bf16 [addr], value;
@@ -663,6 +704,16 @@ template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::l
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
+
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_bf16(sem, scope, addr, detail::input<0>(value)))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
@@ -797,6 +848,16 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType 
   return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x4(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x4(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.global.e4m3x4 [addr], value;
@@ -928,6 +989,16 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType 
   return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x4(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(sem, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x4(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x4(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.<sem>.<scope>.global.<vec>.e5m2x2 [addr], value;
@@ -1005,6 +1076,16 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType 
   return ::ptxgen::multimem_st_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x2(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2x2(sem, scope, addr, detail::input<0>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.<sem>.<scope>.global.<vec>.e4m3x2 [addr], value;
@@ -1081,6 +1162,16 @@ template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::l
 PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
+
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x2(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x2(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3x2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3x2(sem, scope, addr, detail::input<0>(value)))
 
 /// Stores a value to its copies on several GPUs.
 ///
@@ -1170,6 +1261,16 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&
   return ::ptxgen::multimem_st_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e5m2(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e5m2(sem, scope, addr, detail::input<0>(value)))
+
 /// Stores a value to its copies on several GPUs.
 ///
 ///     multimem.st.<sem>.<scope>.global.<vec>.e4m3 [addr], value;
@@ -1257,6 +1358,16 @@ template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::l
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
+
+template <class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3(AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(addr, detail::input<0>(value)))
+template <class SemType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3(SemType sem, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(sem, addr, detail::input<0>(value)))
+template <class SemType, class ScopeType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto multimem_st_e4m3(SemType sem, ScopeType scope, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(sem, scope, addr, detail::input<0>(value)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }

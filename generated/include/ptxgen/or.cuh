@@ -4,7 +4,8 @@
 #ifndef PTXGEN_OR_CUH
 #define PTXGEN_OR_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_OR (PTXGEN_SM > 0)
 
@@ -21,8 +22,10 @@ namespace ptxgen {
 /// @param a The first value.
 /// @param b The second value.
 /// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType or_(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType or_(AGiven a, BGiven b) {
   if constexpr (detail::is<'p', 8, AType, BType>) {
     uint32_t d;
     asm(
@@ -55,6 +58,9 @@ PTXGEN_DEVICE AType or_(AType a, BType b) {
       "or has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of 2, 4 or 8 bytes); see `ptxgen show or`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable or_(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
 #endif

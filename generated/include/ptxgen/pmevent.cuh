@@ -5,6 +5,7 @@
 #define PTXGEN_PMEVENT_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 
 #define PTXGEN_HAS_PMEVENT (PTXGEN_SM > 0)
 #define PTXGEN_HAS_PMEVENT_MASK (PTXGEN_SM > 0)
@@ -25,6 +26,10 @@ PTXGEN_DEVICE void pmevent(n32_t<EventImm> /*event*/ = {}) {
   asm volatile("pmevent %0;" : : "n"(EventImm));
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto pmevent(Others... others)
+  PTXGEN_CALLS(::ptxgen::pmevent<Explicit...>(detail::plain(others)...))
+
 /// Signals several events that a profiler can count.
 ///
 ///     pmevent.mask events;
@@ -36,6 +41,10 @@ PTXGEN_DEVICE void pmevent_mask(n32_t<EventsImm> /*events*/ = {}) {
   static_assert(detail::in_range(EventsImm, 0, 65535), "pmevent: events must be from 0 to 65535");
   asm volatile("pmevent.mask %0;" : : "n"(EventsImm));
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto pmevent_mask(Others... others)
+  PTXGEN_CALLS(::ptxgen::pmevent_mask<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -15,6 +15,7 @@
 #define PTXGEN_RED_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -766,6 +767,22 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red(SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Changes a value in memory atomically, without waiting for a result.
 ///
 ///     red.<sem>.<scope>.global.<op>.L2::cache_hint.<type> [addr], value, policy;
@@ -1203,6 +1220,26 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_L2_cache_hint(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_L2_cache_hint(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
 ///     red.<sem>.<scope>.<space>.add.noftz.f16 [addr], value;
@@ -1558,6 +1595,23 @@ PTXGEN_DEVICE void red_noftz_f16(
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
 ///     red.<sem>.<scope>.<space>.add.noftz.f16x2 [addr], value;
@@ -1907,6 +1961,23 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
+
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_f16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -2268,6 +2339,23 @@ PTXGEN_DEVICE void red_noftz_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
 ///     red.<sem>.<scope>.<space>.add.noftz.bf16x2 [addr], value;
@@ -2613,6 +2701,23 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
+
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_bf16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -2970,6 +3075,27 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
+  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
 ///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16x2 [addr], value, policy;
@@ -3311,6 +3437,27 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
+
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
+  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_f16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -3667,6 +3814,27 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
+  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
 ///     red.<sem>.<scope>.global.add.noftz.L2::cache_hint.bf16x2 [addr], value, policy;
@@ -4008,6 +4176,27 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
 
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
+  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16x2(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -4298,6 +4487,23 @@ template <
 PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
+
+template <class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz(op, addr, detail::input<0>(value)))
+template <class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz(space, op, addr, detail::input<0>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz(scope, space, op, addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::red_noftz(sem, scope, space, op, addr, detail::input<0>(value)))
 
 /// Adds to a floating-point value atomically, keeping subnormals.
 ///
@@ -4599,6 +4805,27 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
+
+template <class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(op, addr, detail::input<0>(value), others...))
+template <
+  class SpaceType, class OpType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
+  SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(space, op, addr, detail::input<0>(value), others...))
+template <
+  class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
+  ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(scope, space, op, addr, detail::input<0>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(sem, scope, space, op, addr, detail::input<0>(value), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("red", true); }

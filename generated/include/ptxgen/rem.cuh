@@ -7,7 +7,8 @@
 #ifndef PTXGEN_REM_CUH
 #define PTXGEN_REM_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_REM (PTXGEN_SM > 0)
 
@@ -24,8 +25,10 @@ namespace ptxgen {
 /// @param a The dividend.
 /// @param b The divisor. Zero does not trap, and gives an unspecified result.
 /// @return The remainder.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType rem(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType rem(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("rem.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -55,6 +58,9 @@ PTXGEN_DEVICE AType rem(AType a, BType b) {
       "rem has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 or s64); see `ptxgen show rem`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable rem(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
 #endif

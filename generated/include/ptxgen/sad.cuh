@@ -4,7 +4,8 @@
 #ifndef PTXGEN_SAD_CUH
 #define PTXGEN_SAD_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SAD (PTXGEN_SM > 0)
 
@@ -22,8 +23,11 @@ namespace ptxgen {
 /// @param b The second value.
 /// @param c The running sum.
 /// @return `c + |a - b|`, wrapped.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sad(AType a, BType b, CType c) {
+template <
+  class AGiven, class BGiven, class CGiven, class AType = detail::beside<4, AGiven, BGiven, CGiven>,
+  class BType = detail::beside<4, BGiven, AGiven, CGiven>, class CType = detail::beside<4, CGiven, AGiven, BGiven>,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sad(AGiven a, BGiven b, CGiven c) {
   if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("sad.u16 %0, %1, %2, %3;"
@@ -65,6 +69,11 @@ PTXGEN_DEVICE AType sad(AType a, BType b, CType c) {
       "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 or s64; c is u16, s16, u32, s32, u64 or s64); see `ptxgen show sad`");
   }
 }
+
+template <
+  class AGiven, class BGiven, class CGiven,
+  detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable sad(AGiven&&, BGiven&&, CGiven&&);
 
 } // namespace ptxgen
 #endif

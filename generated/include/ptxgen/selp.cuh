@@ -6,6 +6,7 @@
 #ifndef PTXGEN_SELP_CUH
 #define PTXGEN_SELP_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SELP (PTXGEN_SM > 0)
@@ -24,8 +25,10 @@ namespace ptxgen {
 /// @param b The value for false.
 /// @param c The condition.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType selp(AGiven a, BGiven b, bool c) {
   static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint16_t d;
@@ -65,6 +68,9 @@ PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
       "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 bytes); see `ptxgen show selp`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable selp(AGiven&&, BGiven&&, bool c);
 
 } // namespace ptxgen
 #endif

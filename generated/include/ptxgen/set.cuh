@@ -7,6 +7,7 @@
 #ifndef PTXGEN_SET_CUH
 #define PTXGEN_SET_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
@@ -96,9 +97,10 @@ namespace ptxgen {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -242,8 +244,10 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -401,6 +405,15 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
   }
 }
 
+template <
+  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, Hints...);
+template <
+  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, bool c, Hints...);
+
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
 ///
 ///     set.<cmp>.s32.<stype> d, a, b;
@@ -412,9 +425,10 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -558,8 +572,10 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -717,6 +733,15 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
   }
 }
 
+template <
+  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, Hints...);
+template <
+  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, bool c, Hints...);
+
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
 ///
 ///     set.<cmp>.f32.<stype> d, a, b;
@@ -728,9 +753,10 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -874,8 +900,10 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1033,6 +1061,15 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
   }
 }
 
+template <
+  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, Hints...);
+template <
+  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, Hints...);
+
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
 ///
 ///     set.<cmp>.f16.<stype> d, a, b;
@@ -1044,9 +1081,10 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
+PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1194,9 +1232,10 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
+PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1358,6 +1397,15 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
   }
 }
 
+template <
+  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, Hints...);
+template <
+  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, Hints...);
+
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
 ///
 ///     set.<cmp>.bf16.<stype> d, a, b;
@@ -1369,9 +1417,10 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
+  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
+PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1519,9 +1568,10 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
+  class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
+PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1682,6 +1732,15 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
+
+template <
+  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, Hints...);
+template <
+  class Result = uint16_t, class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values, and gives a mask of ones or 1.0 for true and zero for false.
 ///

@@ -12,6 +12,7 @@
 #define PTXGEN_SETMAXNREG_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 
 #define PTXGEN_HAS_SETMAXNREG_INC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_SETMAXNREG_DEC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -41,6 +42,10 @@ PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto setmaxnreg_inc(Others... others)
+  PTXGEN_CALLS(::ptxgen::setmaxnreg_inc<Explicit...>(detail::plain(others)...))
+
 /// Gives registers back to the block's pool, or waits to take more from it.
 ///
 ///     setmaxnreg.dec.sync.aligned.u32 count;
@@ -54,6 +59,10 @@ PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.dec.sync.aligned.u32", true);
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto setmaxnreg_dec(Others... others)
+  PTXGEN_CALLS(::ptxgen::setmaxnreg_dec<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

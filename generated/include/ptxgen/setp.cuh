@@ -7,6 +7,7 @@
 #ifndef PTXGEN_SETP_CUH
 #define PTXGEN_SETP_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
@@ -82,8 +83,10 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -211,6 +214,9 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_eq(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.eq.ftz.f32 p, a, b;
@@ -242,8 +248,10 @@ PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -371,6 +379,9 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_ne(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.ne.ftz.f32 p, a, b;
@@ -402,8 +413,10 @@ PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_lt(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -498,6 +511,9 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_lt(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.lt.ftz.f32 p, a, b;
@@ -529,8 +545,10 @@ PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_le(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_le(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -625,6 +643,9 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_le(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.le.ftz.f32 p, a, b;
@@ -656,8 +677,10 @@ PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_gt(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -752,6 +775,9 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_gt(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.gt.ftz.f32 p, a, b;
@@ -783,8 +809,10 @@ PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_ge(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -879,6 +907,9 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_ge(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.ge.ftz.f32 p, a, b;
@@ -910,8 +941,10 @@ PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -951,6 +984,9 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_lo(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.ls.<type> p, a, b;
@@ -960,8 +996,10 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -1001,6 +1039,9 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_ls(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.hi.<type> p, a, b;
@@ -1010,8 +1051,10 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -1051,6 +1094,9 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_hi(AGiven&&, BGiven&&);
+
 /// Compares two values.
 ///
 ///     setp.hs.<type> p, a, b;
@@ -1060,8 +1106,10 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
@@ -1100,6 +1148,9 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
       "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp_hs(AGiven&&, BGiven&&);
 
 /// Compares two values.
 ///
@@ -1601,9 +1652,10 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -1879,8 +1931,10 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2074,8 +2128,10 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
 template <
-  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
+  class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
+  class BType = detail::beside<8, BGiven, AGiven>, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint, CombinationHint>,
@@ -2298,6 +2354,19 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
       "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
+
+template <
+  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, Hints...);
+template <
+  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp(AGiven&&, BGiven&&, bool c, Hints...);
+template <
+  class AGiven, class BGiven, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, bool c, Hints...);
 
 /// Compares two values.
 ///

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_SLCT_CUH
 #define PTXGEN_SLCT_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SLCT_B16_S32 (PTXGEN_SM > 0)
@@ -109,8 +110,10 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType slct_b64_s32(AGiven a, BGiven b, int32_t c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
@@ -119,6 +122,9 @@ PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(c));
   return detail::to<AType>(d);
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_s32(AGiven&&, BGiven&&, int32_t c);
 
 /// Chooses one of two values by the sign of a third.
 ///
@@ -129,8 +135,10 @@ PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType slct_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
@@ -139,6 +147,9 @@ PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
   return detail::to<AType>(d);
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable slct_b64_f32(AGiven&&, BGiven&&, float c);
 
 /// Chooses one of two values by the sign of a third.
 ///
@@ -189,8 +200,10 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType slct_ftz_b64_f32(AType a, BType b, float c) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType slct_ftz_b64_f32(AGiven a, BGiven b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
@@ -199,6 +212,9 @@ PTXGEN_DEVICE AType slct_ftz_b64_f32(AType a, BType b, float c) {
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "f"(c));
   return detail::to<AType>(d);
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable slct_ftz_b64_f32(AGiven&&, BGiven&&, float c);
 
 } // namespace ptxgen
 #endif

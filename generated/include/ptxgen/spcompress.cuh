@@ -10,6 +10,7 @@
 #ifndef PTXGEN_SPCOMPRESS_CUH
 #define PTXGEN_SPCOMPRESS_CUH
 
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
@@ -128,6 +129,13 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   }
 }
 
+template <
+  class IndicesType, class KeptType, class DenseType, class... Others,
+  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE auto spcompress_b8_b2_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
+  PTXGEN_CALLS(::ptxgen::spcompress_b8_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+
 /// Keeps two of every four packed values, and reports their positions.
 ///
 ///     spcompress.b8.b4.sp::2:4.<num> indices, kept, dense, descriptor;
@@ -227,6 +235,13 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   }
 }
 
+template <
+  class IndicesType, class KeptType, class DenseType, class... Others,
+  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE auto spcompress_b8_b4_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
+  PTXGEN_CALLS(::ptxgen::spcompress_b8_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
+
 /// Keeps two of every four packed values, and reports their positions.
 ///
 ///     spcompress.b16.b2.sp::2:4.<num> indices, kept, dense, descriptor;
@@ -322,6 +337,13 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
       "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
+
+template <
+  class IndicesType, class KeptType, class DenseType, class... Others,
+  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE auto spcompress_b16_b2_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
+  PTXGEN_CALLS(::ptxgen::spcompress_b16_b2_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
 
 /// Keeps two of every four packed values, and reports their positions.
 ///
@@ -419,6 +441,13 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
       "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
+
+template <
+  class IndicesType, class KeptType, class DenseType, class... Others,
+  detail::if_held<IndicesType&&, KeptType&&, DenseType&&> = 0>
+PTXGEN_DEVICE auto spcompress_b16_b4_sp_2_4(
+  IndicesType&& indices, KeptType&& kept, DenseType&& dense, Others... others)
+  PTXGEN_CALLS(::ptxgen::spcompress_b16_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }

@@ -9,6 +9,7 @@
 #ifndef PTXGEN_SPDECOMPRESS_CUH
 #define PTXGEN_SPDECOMPRESS_CUH
 
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
@@ -122,6 +123,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b2.sp::2:4.<num> dense, indices, kept;
@@ -200,6 +206,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b2.sp::1:2.<num> dense, indices, kept;
@@ -266,6 +277,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -344,6 +360,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b4.sp::1:8.<num> dense, indices, kept;
@@ -421,6 +442,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b4.sp::1:16.<num> dense, indices, kept;
@@ -489,6 +515,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -569,6 +600,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -651,6 +687,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b4.sp::2:16.<num> dense, indices, kept;
@@ -720,6 +761,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -807,6 +853,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_4_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b4.sp::4:16.<num> dense, indices, kept;
@@ -881,6 +932,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_4_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_4_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b4.sp::1:2.<num> dense, indices, kept;
@@ -950,6 +1006,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b8_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b8_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1028,6 +1089,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b2.sp::1:4.<num> dense, indices, kept;
@@ -1104,6 +1170,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b2_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1188,6 +1259,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b2_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b2_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b4.sp::1:2.<num> dense, indices, kept;
@@ -1265,6 +1341,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_2(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_2(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1344,6 +1425,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b4.sp::1:8.<num> dense, indices, kept;
@@ -1411,6 +1497,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b4.sp::1:16.<num> dense, indices, kept;
@@ -1470,6 +1561,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
       "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_1_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_1_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
@@ -1554,6 +1650,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_4(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_4(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b4.sp::2:8.<num> dense, indices, kept;
@@ -1625,6 +1726,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   }
 }
 
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_8(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_8(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b16.b4.sp::2:16.<num> dense, indices, kept;
@@ -1684,6 +1790,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
       "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
+
+template <
+  class DenseType, class IndicesType, class KeptType, detail::if_held<DenseType&&, IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_16(DenseType&& dense, IndicesType&& indices, KeptType&& kept)
+  PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }

@@ -13,6 +13,7 @@
 #define PTXGEN_ST_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -1229,6 +1230,24 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
 
+template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st(addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class SpaceType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(SemType sem, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st(sem, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st(
+  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+
 /// Stores to memory.
 ///
 ///     st.<sem>.<scope>.global{.<L1>}.L2::cache_hint.<type> [addr], value, policy;
@@ -1682,6 +1701,25 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   return ::ptxgen::st_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
 }
+
+template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(
+  SemType sem, ScopeType scope, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <
+  class SemType, class ScopeType, class SpaceType, class AddrType, class ValueType, class... Others,
+  detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_L2_cache_hint(
+  SemType sem, ScopeType scope, SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_L2_cache_hint(sem, scope, space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
 
 /// Stores to memory.
 ///

@@ -9,6 +9,7 @@
 #define PTXGEN_ST_ASYNC_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
@@ -377,6 +378,13 @@ template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount, deta
 PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
+
+template <class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_async(AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_async(addr, detail::stored<detail::pointee<AddrType>>(value), others...))
+template <class SpaceType, class AddrType, class ValueType, class... Others, detail::if_held<ValueType&&> = 0>
+PTXGEN_DEVICE auto st_async(SpaceType space, AddrType addr, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::st_async(space, addr, detail::stored<detail::pointee<AddrType>>(value), others...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 

@@ -8,6 +8,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -74,6 +75,10 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
     static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see `ptxgen show st.bulk`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto st_bulk(Others... others)
+  PTXGEN_CALLS(::ptxgen::st_bulk<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("st.bulk", true); }

@@ -8,6 +8,7 @@
 #define PTXGEN_STMATRIX_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -121,6 +122,13 @@ PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8(space_t<dot_space::none>{}, row, a);
 }
 
+template <class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m8n8(RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m8n8(row, detail::input<0, true>(a)))
+template <class SpaceType, class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m8n8(SpaceType space, RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m8n8(space, row, detail::input<0, true>(a)))
+
 /// Stores one, two or four small matrices from a warp's registers to shared memory.
 ///
 ///     stmatrix.sync.aligned.m8n8.<num>.trans{.shared}.b16 [row], a;
@@ -208,6 +216,13 @@ template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8_trans(space_t<dot_space::none>{}, row, a);
 }
+
+template <class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m8n8_trans(RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m8n8_trans(row, detail::input<0, true>(a)))
+template <class SpaceType, class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m8n8_trans(SpaceType space, RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m8n8_trans(space, row, detail::input<0, true>(a)))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
@@ -298,6 +313,13 @@ template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m16n8_trans(space_t<dot_space::none>{}, row, a);
 }
+
+template <class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m16n8_trans(RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(row, detail::input<0, true>(a)))
+template <class SpaceType, class RowType, class AType, detail::if_held<AType&&> = 0>
+PTXGEN_DEVICE auto stmatrix_m16n8_trans(SpaceType space, RowType row, AType&& a)
+  PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix", true); }

@@ -13,6 +13,7 @@
 #ifndef PTXGEN_SUB_CUH
 #define PTXGEN_SUB_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
@@ -215,8 +216,10 @@ namespace ptxgen {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("sub.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -254,6 +257,9 @@ PTXGEN_DEVICE AType sub(AType a, BType b) {
       "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show sub`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable sub(AGiven&&, BGiven&&);
 
 /// Subtracts one value from another.
 ///

@@ -7,6 +7,7 @@
 #ifndef PTXGEN_SUB_CC_CUH
 #define PTXGEN_SUB_CC_CUH
 
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
@@ -33,8 +34,10 @@ namespace ptxgen {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_cc(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("sub.cc.u32 %0, %1, %2;"
@@ -66,6 +69,9 @@ PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
       "sub.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show sub.cc`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable sub_cc(AGiven&&, BGiven&&);
 
 /// Subtracts two numbers of several limbs in one asm statement, so that nothing can disturb the borrow.
 ///
@@ -658,6 +664,10 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements; b has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show sub.cc`");
   }
 }
+
+template <class DType, class AType, class BType, detail::if_held<DType&&, AType&&, BType&&> = 0>
+PTXGEN_DEVICE auto sub_cc_chain(DType&& d, AType&& a, BType&& b)
+  PTXGEN_CALLS(::ptxgen::sub_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b)))
 
 } // namespace ptxgen
 #endif

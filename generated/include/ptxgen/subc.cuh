@@ -7,7 +7,8 @@
 #ifndef PTXGEN_SUBC_CUH
 #define PTXGEN_SUBC_CUH
 
-#include "detail/core.cuh"
+#include "detail/holders.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUBC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUBC_CC (PTXGEN_SM > 0)
@@ -32,8 +33,10 @@ namespace ptxgen {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType subc(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType subc(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -58,6 +61,9 @@ PTXGEN_DEVICE AType subc(AType a, BType b) {
   }
 }
 
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable subc(AGiven&&, BGiven&&);
+
 /// Subtracts a value and the borrow in the carry flag; with `.cc`, writes the flag anew.
 ///
 ///     subc.cc.<type> d, a, b;
@@ -67,8 +73,10 @@ PTXGEN_DEVICE AType subc(AType a, BType b) {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType subc_cc(AType a, BType b) {
+template <
+  class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
+  class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType subc_cc(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.cc.u32 %0, %1, %2;"
@@ -100,6 +108,9 @@ PTXGEN_DEVICE AType subc_cc(AType a, BType b) {
       "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show subc`");
   }
 }
+
+template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable subc_cc(AGiven&&, BGiven&&);
 
 } // namespace ptxgen
 #endif

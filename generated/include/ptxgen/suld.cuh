@@ -6,6 +6,7 @@
 #ifndef PTXGEN_SULD_CUH
 #define PTXGEN_SULD_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
@@ -241,6 +242,11 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
   }
 }
 
+template <
+  class DType, class SurfaceType, class CoordsType = int32_t[1], class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto suld_b_1d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::suld_b_1d(d, surface, detail::input<1>(coords), others...))
+
 /// Loads raw bytes from a surface.
 ///
 ///     suld.b.2d{.<cop>}.<type>.<bounds> d, [surface, coords];
@@ -458,6 +464,11 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
       "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
+
+template <
+  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto suld_b_2d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::suld_b_2d(d, surface, detail::input<2>(coords), others...))
 
 /// Loads raw bytes from a surface.
 ///
@@ -688,6 +699,11 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
   }
 }
 
+template <
+  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto suld_b_3d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::suld_b_3d(d, surface, detail::input<4>(coords), others...))
+
 /// Loads raw bytes from a surface.
 ///
 ///     suld.b.a1d{.<cop>}.<type>.<bounds> d, [surface, coords];
@@ -905,6 +921,11 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
+
+template <
+  class DType, class SurfaceType, class CoordsType = int32_t[2], class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto suld_b_a1d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::suld_b_a1d(d, surface, detail::input<2>(coords), others...))
 
 /// Loads raw bytes from a surface.
 ///
@@ -1134,6 +1155,11 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
       "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
+
+template <
+  class DType, class SurfaceType, class CoordsType = int32_t[4], class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto suld_b_a2d(DType&& d, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::suld_b_a2d(d, surface, detail::input<4>(coords), others...))
 
 } // namespace ptxgen
 #endif

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_SURED_CUH
 #define PTXGEN_SURED_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/surface_bounds.cuh"
@@ -119,6 +120,10 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
   }
 }
 
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_b_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_b_1d(op, surface, detail::input<1>(coords), others...))
+
 /// Combines a value into a place of a surface, addressed in bytes.
 ///
 ///     sured.b.<op>.2d.<type>.<bounds> [surface, coords], value;
@@ -208,6 +213,10 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
+
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_b_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_b_2d(op, surface, detail::input<2>(coords), others...))
 
 /// Combines a value into a place of a surface, addressed in bytes.
 ///
@@ -299,6 +308,10 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
   }
 }
 
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_b_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_b_3d(op, surface, detail::input<4>(coords), others...))
+
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
 ///     sured.p.<op>.1d.<type>.<bounds> [surface, coords], value;
@@ -351,6 +364,10 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
+
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_p_1d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_p_1d(op, surface, detail::input<1>(coords), others...))
 
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
@@ -405,6 +422,10 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
   }
 }
 
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_p_2d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_p_2d(op, surface, detail::input<2>(coords), others...))
+
 /// Combines a value into a sample of a surface, whose format says whether it is signed.
 ///
 ///     sured.p.<op>.3d.<type>.<bounds> [surface, coords], value;
@@ -457,6 +478,10 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
       "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
+
+template <class OpType, class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sured_p_3d(OpType op, SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sured_p_3d(op, surface, detail::input<4>(coords), others...))
 
 } // namespace ptxgen
 #endif

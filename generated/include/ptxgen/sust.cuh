@@ -8,6 +8,7 @@
 #ifndef PTXGEN_SUST_CUH
 #define PTXGEN_SUST_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
@@ -246,6 +247,15 @@ PTXGEN_DEVICE void sust_b_1d(
   }
 }
 
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_1d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_1d(surface, detail::input<1>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_1d(surface, detail::input<1>(coords), value, others...))
+
 /// Stores raw bytes to a surface.
 ///
 ///     sust.b.2d{.<cop>}.<type>.<bounds> [surface, coords], value;
@@ -463,6 +473,15 @@ PTXGEN_DEVICE void sust_b_2d(
       "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
+
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_2d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_2d(surface, detail::input<2>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_2d(surface, detail::input<2>(coords), value, others...))
 
 /// Stores raw bytes to a surface.
 ///
@@ -685,6 +704,15 @@ PTXGEN_DEVICE void sust_b_3d(
   }
 }
 
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_3d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_3d(surface, detail::input<4>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_3d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_3d(surface, detail::input<4>(coords), value, others...))
+
 /// Stores raw bytes to a surface.
 ///
 ///     sust.b.a1d{.<cop>}.<type>.<bounds> [surface, coords], value;
@@ -902,6 +930,15 @@ PTXGEN_DEVICE void sust_b_a1d(
       "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
+
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a1d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_a1d(surface, detail::input<2>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_a1d(surface, detail::input<2>(coords), value, others...))
 
 /// Stores raw bytes to a surface.
 ///
@@ -1124,6 +1161,15 @@ PTXGEN_DEVICE void sust_b_a2d(
   }
 }
 
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a2d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_a2d(surface, detail::input<4>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_b_a2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_b_a2d(surface, detail::input<4>(coords), value, others...))
+
 /// Stores one sample to a surface, converting it to the surface's format.
 ///
 ///     sust.p.1d.b32.<bounds> [surface, coords], value;
@@ -1206,6 +1252,15 @@ PTXGEN_DEVICE void sust_p_1d(
       "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
+
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_1d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_1d(surface, detail::input<1>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[1], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_1d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_1d(surface, detail::input<1>(coords), value, others...))
 
 /// Stores one sample to a surface, converting it to the surface's format.
 ///
@@ -1292,6 +1347,15 @@ PTXGEN_DEVICE void sust_p_2d(
   }
 }
 
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_2d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_2d(surface, detail::input<2>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[2], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_2d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_2d(surface, detail::input<2>(coords), value, others...))
+
 /// Stores one sample to a surface, converting it to the surface's format.
 ///
 ///     sust.p.3d.b32.<bounds> [surface, coords], value;
@@ -1376,6 +1440,15 @@ PTXGEN_DEVICE void sust_p_3d(
       "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
+
+template <class SurfaceType, class CoordsType, class... Others, detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_3d(SurfaceType surface, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_3d(surface, detail::input<4>(coords), others...))
+template <
+  class SurfaceType, class CoordsType = int32_t[4], class ValueType, class... Others,
+  detail::if_held<CoordsType&&> = 0>
+PTXGEN_DEVICE auto sust_p_3d(SurfaceType surface, CoordsType&& coords, ValueType&& value, Others... others)
+  PTXGEN_CALLS(::ptxgen::sust_p_3d(surface, detail::input<4>(coords), value, others...))
 
 } // namespace ptxgen
 #endif

@@ -10,6 +10,7 @@
 #define PTXGEN_TCGEN05_LD_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/op.cuh"
@@ -141,6 +142,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
   }
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x64b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x64b(detail::output<0, true>(d), others...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x64b.<num>.pack::16b.b32 d, [taddr];
@@ -216,6 +221,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr
   }
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x64b_pack_16b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x64b_pack_16b(detail::output<0, true>(d), others...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x128b.<num>.b32 d, [taddr];
@@ -283,6 +292,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
       "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x128b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x128b(detail::output<0, true>(d), others...))
 
 /// Starts a warp's load from tensor memory into registers.
 ///
@@ -352,6 +365,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t tadd
   }
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x128b_pack_16b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x128b_pack_16b(detail::output<0, true>(d), others...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x256b.<num>.b32 d, [taddr];
@@ -413,6 +430,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
   }
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x256b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x256b(detail::output<0, true>(d), others...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x256b.<num>.pack::16b.b32 d, [taddr];
@@ -473,6 +494,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t tadd
       "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x256b_pack_16b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x256b_pack_16b(detail::output<0, true>(d), others...))
 
 /// Starts a warp's load from tensor memory into registers.
 ///
@@ -549,6 +574,10 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
   }
 }
 
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_32x32b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_32x32b(detail::output<0, true>(d), others...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.32x32b.<num>.pack::16b.b32 d, [taddr];
@@ -623,6 +652,10 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_32x32b_pack_16b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_32x32b_pack_16b(detail::output<0, true>(d), others...))
 
 /// Starts a warp's load from tensor memory into registers.
 ///
@@ -701,6 +734,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
   }
 }
 
+template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x32bx2(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x32bx2<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x32bx2.<num>.pack::16b.b32 d, [taddr], split;
@@ -777,6 +814,10 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_16x32bx2_pack_16b(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x32bx2_pack_16b<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
@@ -1135,6 +1176,10 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
   }
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b(op, detail::output<0>(d), others...))
+
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
 ///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.NaN.f32 d, reduced, [taddr];
@@ -1247,6 +1292,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_NaN(op, detail::output<0>(d), others...))
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1361,6 +1410,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
   }
 }
 
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs(op, detail::output<0>(d), others...))
+
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
 ///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.abs.NaN.f32 d, reduced, [taddr];
@@ -1473,6 +1526,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs_NaN(op, detail::output<0>(d), others...))
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1819,6 +1876,10 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   }
 }
 
+template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
 ///     tcgen05.ld.red.sync.aligned.16x32bx2.<num>.<op>.NaN.f32 d, reduced, [taddr], split;
@@ -1934,6 +1995,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -2051,6 +2116,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   }
 }
 
+template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_abs<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
 ///     tcgen05.ld.red.sync.aligned.16x32bx2.<num>.<op>.abs.NaN.f32 d, reduced, [taddr], split;
@@ -2166,6 +2235,10 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any tcgen05_ld_red_32x32b(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
@@ -2283,6 +2356,11 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   }
 }
 
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b(OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
 ///     tcgen05.ld.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4.abs.f32.b2 indices, kept, [taddr];
@@ -2385,6 +2463,12 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b_abs(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...))
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -2504,6 +2588,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   }
 }
 
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
 ///     tcgen05.ld.red.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4.NaN.f32.b2 indices, kept, reduced, [taddr];
@@ -2621,6 +2711,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_NaN(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_NaN(op, detail::output<0>(indices), detail::output<0>(kept), others...))
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -2740,6 +2836,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   }
 }
 
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs(op, detail::output<0>(indices), detail::output<0>(kept), others...))
+
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
 ///     tcgen05.ld.red.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4.abs.NaN.f32.b2 indices, kept, reduced, [taddr];
@@ -2857,6 +2959,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
       "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+template <
+  class OpType, class IndicesType, class KeptType, class... Others, detail::if_held<IndicesType&&, KeptType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs_NaN(
+  OpType op, IndicesType&& indices, KeptType&& kept, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs_NaN(op, detail::output<0>(indices), detail::output<0>(kept), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); }

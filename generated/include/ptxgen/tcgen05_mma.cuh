@@ -12,6 +12,7 @@
 #define PTXGEN_TCGEN05_MMA_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
@@ -392,6 +393,17 @@ PTXGEN_DEVICE void tcgen05_mma(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, IdescType idesc,
+  DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+
 /// Starts a matrix multiply-add into tensor memory.
 ///
 ///     tcgen05.mma.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, accumulate;
@@ -640,6 +652,17 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_tmem_a(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_tmem_a(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
+  DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory.
 ///
@@ -898,6 +921,17 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_ashift_tmem_a(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, IdescType idesc,
+  DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
 ///     tcgen05.mma.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
@@ -1112,6 +1146,14 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   }
 }
 
+template <
+  class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType, class TableType,
+  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc, TableType table,
+  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b(kind, cta_group, d_tmem, a_desc, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
+
 /// Starts a matrix multiply-add into tensor memory.
 ///
 ///     tcgen05.mma.<cta_group>.kind::f8f6f4.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [table], idesc, accumulate;
@@ -1227,6 +1269,14 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
+
+template <
+  class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType, class TableType,
+  class IdescType, class DisabledLanesType, class... Others, detail::if_held<DisabledLanesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_decompress_lut_b_tmem_a(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc, TableType table,
+  IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_decompress_lut_b_tmem_a(kind, cta_group, d_tmem, a_tmem, b_desc, table, idesc, detail::input<0>(disabled_lanes), others...))
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///

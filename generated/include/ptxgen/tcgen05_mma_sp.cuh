@@ -10,6 +10,7 @@
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
@@ -374,6 +375,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ADescType, class BDescType,
+  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+  detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ADescType a_desc, BDescType b_desc,
+  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp<Explicit...>(kind, cta_group, d_tmem, a_desc, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
+
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
 ///
 ///     tcgen05.mma.sp.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, accumulate;
@@ -630,6 +643,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+  detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_tmem_a(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
+  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
 ///
@@ -895,6 +920,18 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(detail::plain(others)...))
+template <
+  int... Explicit, class KindType, class CtaGroupType, class DTmemType, class ATmemType, class BDescType,
+  class MetadataType, class IdescType, class DisabledLanesType, class... Others,
+  detail::if_held<DisabledLanesType&&, Others...> = 0>
+PTXGEN_DEVICE auto tcgen05_mma_sp_ashift_tmem_a(
+  KindType kind, CtaGroupType cta_group, DTmemType d_tmem, ATmemType a_tmem, BDescType b_desc,
+  MetadataType metadata, IdescType idesc, DisabledLanesType&& disabled_lanes, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_mma_sp_ashift_tmem_a<Explicit...>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata, idesc, detail::input<0>(disabled_lanes), detail::plain(others)...))
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///

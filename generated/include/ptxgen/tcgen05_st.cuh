@@ -10,6 +10,7 @@
 #define PTXGEN_TCGEN05_ST_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
@@ -115,6 +116,10 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
   }
 }
 
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x64b(taddr, detail::input<0, true>(values)))
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.16x64b.<num>.unpack::16b.b32 [taddr], values;
@@ -193,6 +198,10 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
   }
 }
 
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x64b_unpack_16b(taddr, detail::input<0, true>(values)))
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.16x128b.<num>.b32 [taddr], values;
@@ -264,6 +273,10 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
       "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x128b(taddr, detail::input<0, true>(values)))
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -337,6 +350,10 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
   }
 }
 
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x128b_unpack_16b(taddr, detail::input<0, true>(values)))
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.16x256b.<num>.b32 [taddr], values;
@@ -403,6 +420,10 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
   }
 }
 
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x256b(taddr, detail::input<0, true>(values)))
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.16x256b.<num>.unpack::16b.b32 [taddr], values;
@@ -468,6 +489,10 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
       "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x256b_unpack_16b(taddr, detail::input<0, true>(values)))
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -547,6 +572,10 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
   }
 }
 
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_32x32b(taddr, detail::input<0, true>(values)))
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.32x32b.<num>.unpack::16b.b32 [taddr], values;
@@ -624,6 +653,10 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+template <class TaddrType, class ValuesType, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_32x32b_unpack_16b(taddr, detail::input<0, true>(values)))
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -707,6 +740,11 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+template <
+  int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x32bx2<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values)))
 
 /// Starts a warp's store from registers to tensor memory.
 ///
@@ -793,6 +831,11 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+template <
+  int... Explicit, class TaddrType, class SplitType, class ValuesType, detail::if_held<SplitType, ValuesType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_st_16x32bx2_unpack_16b(TaddrType taddr, SplitType split, ValuesType&& values)
+  PTXGEN_CALLS(::ptxgen::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }

@@ -10,6 +10,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 
@@ -55,6 +56,10 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(
 #undef PTXGEN_FORM
 #endif
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_cp_fenceproxy(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_cp_fenceproxy<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -11,6 +11,7 @@
 
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -169,6 +170,10 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_box_dim(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_box_dim<Explicit...>(detail::plain(others)...))
+
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
 ///     tensormap.replace.tile.global_dim{.<space>}.b1024.b32 [map], ord, value;
@@ -206,6 +211,10 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_global_dim(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_global_dim<Explicit...>(detail::plain(others)...))
 
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
@@ -246,6 +255,10 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_element_stride(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_element_stride<Explicit...>(detail::plain(others)...))
+
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
 ///     tensormap.replace.tile.element_stride{.<space>}.b1024.b32 [map], ord, value;
@@ -285,6 +298,10 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_element_size(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_element_size<Explicit...>(detail::plain(others)...))
+
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
 ///     tensormap.replace.tile.global_stride{.<space>}.b1024.b64 [map], ord, value;
@@ -323,6 +340,10 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_global_stride(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_global_stride<Explicit...>(detail::plain(others)...))
 
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
@@ -378,6 +399,10 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_elemtype(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_elemtype<Explicit...>(detail::plain(others)...))
+
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
 ///     tensormap.replace.tile.interleave_layout{.<space>}.b1024.b32 [map], value;
@@ -413,6 +438,10 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
       "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_interleave_layout(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_interleave_layout<Explicit...>(detail::plain(others)...))
 
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
@@ -467,6 +496,10 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_swizzle_mode(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_swizzle_mode<Explicit...>(detail::plain(others)...))
+
 /// Changes one field of a tiled tensor map in global or shared memory.
 ///
 ///     tensormap.replace.tile.fill_mode{.<space>}.b1024.b32 [map], value;
@@ -502,6 +535,10 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
       "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_fill_mode(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_fill_mode<Explicit...>(detail::plain(others)...))
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
@@ -540,6 +577,10 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
       "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto tensormap_replace_swizzle_atomicity(Others... others)
+  PTXGEN_CALLS(::ptxgen::tensormap_replace_swizzle_atomicity<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace", true); }

@@ -9,6 +9,7 @@
 #ifndef PTXGEN_TEX_CUH
 #define PTXGEN_TEX_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TEX_1D (PTXGEN_SM > 0)
@@ -929,6 +930,30 @@ PTXGEN_DEVICE void tex_1d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...))
+template <
+  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(
+  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[1],
+  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(offset), others...))
+
 /// Samples a texture.
 ///
 ///     tex.2d.<vec>.<dtype>.<ctype> d, [texture, coords];
@@ -1784,6 +1809,30 @@ PTXGEN_DEVICE void tex_2d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...))
+template <
+  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(
+  DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[2],
+  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+
 /// Samples a texture.
 ///
 ///     tex.3d.<vec>.<dtype>.<ctype> d, [texture, coords];
@@ -2357,6 +2406,25 @@ PTXGEN_DEVICE void tex_3d(
   }
 }
 
+template <class DType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords)))
+template <
+  class DType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(offset)))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords)))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class OffsetType = int32_t[4],
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_3d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(offset)))
+
 /// Samples a texture.
 ///
 ///     tex.cube.<vec>.<dtype>.f32 d, [texture, coords];
@@ -2650,6 +2718,18 @@ PTXGEN_DEVICE void tex_cube(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class CoordsType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_cube(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...))
 
 /// Samples a texture.
 ///
@@ -3517,6 +3597,30 @@ PTXGEN_DEVICE void tex_level_1d(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+  detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), resident, texture, coords, others...))
+template <
+  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(
+  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), texture, detail::input<1>(coords), lod, offset, others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_1d(detail::output<0>(d), resident, texture, coords, lod, detail::input<1>(offset), others...))
 
 /// Samples a texture.
 ///
@@ -4405,6 +4509,30 @@ PTXGEN_DEVICE void tex_level_2d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+  detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), resident, texture, coords, others...))
+template <
+  class DType, class TextureType, class CoordsType, class LodType, class OffsetType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(
+  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), texture, detail::input<2>(coords), lod, offset, others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_2d(detail::output<0>(d), resident, texture, coords, lod, detail::input<2>(offset), others...))
+
 /// Samples a texture.
 ///
 ///     tex.level.3d.<vec>.<dtype>.<ctype> d, [texture, coords], lod;
@@ -5004,6 +5132,29 @@ PTXGEN_DEVICE void tex_level_3d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class... Others,
+  detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), resident, texture, coords, others...))
+template <
+  class DType, class TextureType, class CoordsType, class LodType, class OffsetType,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(
+  DType&& d, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), texture, detail::input<4>(coords), lod, offset))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class LodType,
+  class OffsetType = int32_t[4], detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_3d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, LodType lod, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_level_3d(detail::output<0>(d), resident, texture, coords, lod, detail::input<4>(offset)))
+
 /// Samples a texture.
 ///
 ///     tex.level.cube.<vec>.<dtype>.f32 d, [texture, coords], lod;
@@ -5303,6 +5454,18 @@ PTXGEN_DEVICE void tex_level_cube(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class CoordsType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_cube(detail::output<0>(d), texture, detail::input<4>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_cube(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), others...))
 
 /// Samples a texture.
 ///
@@ -6183,6 +6346,36 @@ PTXGEN_DEVICE void tex_grad_1d(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...))
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[1], class DyType = float[1],
+  class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_1d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_1d(detail::output<0>(d), resident, texture, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
 
 /// Samples a texture.
 ///
@@ -7094,6 +7287,36 @@ PTXGEN_DEVICE void tex_grad_2d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...))
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[2], class DyType = float[2],
+  class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_2d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_2d(detail::output<0>(d), resident, texture, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
+
 /// Samples a texture.
 ///
 ///     tex.grad.3d.<vec>.<dtype>.<ctype> d, [texture, coords], dx, dy;
@@ -7720,6 +7943,32 @@ PTXGEN_DEVICE void tex_grad_3d(
   }
 }
 
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
+  PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy)))
+template <
+  class DType, class TextureType, class CoordsType, class DxType = float[4], class DyType = float[4],
+  class OffsetType = int32_t[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+  class DyType = float[4], detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy)
+  PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy)))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType, class DxType = float[4],
+  class DyType = float[4], class OffsetType = int32_t[4],
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_3d(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_grad_3d(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), detail::input<4>(offset)))
+
 /// Samples a texture.
 ///
 ///     tex.grad.cube.<vec>.<dtype>.f32 d, [texture, coords], dx, dy;
@@ -8048,6 +8297,20 @@ PTXGEN_DEVICE void tex_grad_cube(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class CoordsType = float[4], class DxType = float[4], class DyType = float[4],
+  class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(
+  DType&& d, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_cube(detail::output<0>(d), texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class CoordsType = float[4], class DxType = float[4],
+  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_cube(
+  DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_cube(detail::output<0>(d), resident, texture, detail::input<4>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
 
 /// Samples one layer of a texture.
 ///
@@ -8915,6 +9178,31 @@ PTXGEN_DEVICE void tex_a1d(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(offset), others...))
 
 /// Samples one layer of a texture.
 ///
@@ -9793,6 +10081,33 @@ PTXGEN_DEVICE void tex_level_a1d(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), lod, offset, others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+  class OffsetType = int32_t[1], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a1d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<1>(offset), others...))
 
 /// Samples one layer of a texture.
 ///
@@ -10683,6 +10998,36 @@ PTXGEN_DEVICE void tex_grad_a1d(
   }
 }
 
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+  DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[1],
+  class DyType = float[1], class OffsetType = int32_t[1], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a1d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+  DyType&& dy, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a1d(detail::output<0>(d), resident, texture, layer, detail::input<1>(coords), detail::input<1>(dx), detail::input<1>(dy), detail::input<1>(offset), others...))
+
 /// Samples one layer of a texture.
 ///
 ///     tex.a2d.<vec>.<dtype>.<ctype> d, [texture, {layer, coords[0], coords[1], coords[rank-1]}];
@@ -11550,6 +11895,31 @@ PTXGEN_DEVICE void tex_a2d(
   }
 }
 
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType,
+  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+
 /// Samples one layer of a texture.
 ///
 ///     tex.acube.<vec>.<dtype>.f32 d, [texture, {layer, coords[0], coords[1], coords[rank-1]}];
@@ -11849,6 +12219,18 @@ PTXGEN_DEVICE void tex_acube(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_acube(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), others...))
 
 /// Samples one layer of a texture.
 ///
@@ -12758,6 +13140,33 @@ PTXGEN_DEVICE void tex_level_a2d(
   }
 }
 
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class... Others,
+  detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class LodType, class OffsetType,
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), lod, offset, others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class LodType,
+  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_level_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, LodType lod,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_a2d(detail::output<0>(d), resident, texture, layer, coords, lod, detail::input<2>(offset), others...))
+
 /// Samples one layer of a texture.
 ///
 ///     tex.level.acube.<vec>.<dtype>.f32 d, [texture, {layer, coords[0], coords[1], coords[rank-1]}], lod;
@@ -13063,6 +13472,19 @@ PTXGEN_DEVICE void tex_level_acube(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_level_acube(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_level_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), others...))
 
 /// Samples one layer of a texture.
 ///
@@ -14013,6 +14435,36 @@ PTXGEN_DEVICE void tex_grad_a2d(
   }
 }
 
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...))
+template <
+  class DType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+  DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType, class DxType = float[2],
+  class DyType = float[2], class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_a2d(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+  DyType&& dy, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_a2d(detail::output<0>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(dx), detail::input<2>(dy), detail::input<2>(offset), others...))
+
 /// Samples one layer of a texture.
 ///
 ///     tex.grad.acube.<vec>.<dtype>.f32 d, [texture, {layer, coords[0], coords[1], coords[rank-1]}], dx, dy;
@@ -14347,6 +14799,21 @@ PTXGEN_DEVICE void tex_grad_acube(
   }
 }
 
+template <
+  class DType, class TextureType, class LayerType, class CoordsType = float[3], class DxType = float[4],
+  class DyType = float[4], class... Others, detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(
+  DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx, DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_acube(detail::output<0>(d), texture, layer, detail::input<3>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class CoordsType = float[3],
+  class DxType = float[4], class DyType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&, DxType&&, DyType&&> = 0>
+PTXGEN_DEVICE auto tex_grad_acube(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, CoordsType&& coords, DxType&& dx,
+  DyType&& dy, Others... others)
+  PTXGEN_CALLS(::ptxgen::tex_grad_acube(detail::output<0>(d), resident, texture, layer, detail::input<3>(coords), detail::input<4>(dx), detail::input<4>(dy), others...))
+
 /// Reads one sample of a multi-sample texture.
 ///
 ///     tex.2dms.<vec>.<dtype>.s32 d, [texture, {sample, coords[0], coords[1], coords[1]}];
@@ -14648,6 +15115,31 @@ PTXGEN_DEVICE void tex_2dms(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(DType&& d, TextureType texture, SampleType sample, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords)))
+template <
+  class DType, class TextureType, class SampleType, class CoordsType = int32_t[2], class OffsetType = int32_t[2],
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(
+  DType&& d, TextureType texture, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), texture, sample, detail::input<2>(coords), detail::input<2>(offset)))
+template <
+  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(
+  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords)))
+template <
+  class DType, class ResidentType, class TextureType, class SampleType, class CoordsType = int32_t[2],
+  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_2dms(
+  DType&& d, ResidentType&& resident, TextureType texture, SampleType sample, CoordsType&& coords,
+  OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_2dms(detail::output<0>(d), resident, texture, sample, detail::input<2>(coords), detail::input<2>(offset)))
 
 /// Reads one sample from one layer of a multi-sample texture.
 ///
@@ -14956,6 +15448,33 @@ PTXGEN_DEVICE void tex_a2dms(
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
+
+template <
+  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(
+  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords)))
+template <
+  class DType, class TextureType, class LayerType, class SampleType, class CoordsType = int32_t[2],
+  class OffsetType = int32_t[2], detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(
+  DType&& d, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords, OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), texture, layer, sample, detail::input<2>(coords), detail::input<2>(offset)))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+  class CoordsType = int32_t[2], detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords)
+  PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords)))
+template <
+  class DType, class ResidentType, class TextureType, class LayerType, class SampleType,
+  class CoordsType = int32_t[2], class OffsetType = int32_t[2],
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tex_a2dms(
+  DType&& d, ResidentType&& resident, TextureType texture, LayerType layer, SampleType sample, CoordsType&& coords,
+  OffsetType&& offset)
+  PTXGEN_CALLS(::ptxgen::tex_a2dms(detail::output<0>(d), resident, texture, layer, sample, detail::input<2>(coords), detail::input<2>(offset)))
 
 } // namespace ptxgen
 #endif

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_TLD4_CUH
 #define PTXGEN_TLD4_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/texture_component.cuh"
 
@@ -611,6 +612,34 @@ PTXGEN_DEVICE void tld4_2d(
   }
 }
 
+template <
+  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(
+  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), others...))
+template <
+  class ComponentType, class DType, class TextureType, class CoordsType = float[2], class OffsetType = int32_t[2],
+  class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(
+  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, OffsetType&& offset,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[2],
+  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_2d(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_2d(component, detail::output<4>(d), resident, texture, detail::input<2>(coords), detail::input<2>(offset), others...))
+
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
 ///     tld4.<component>.cube.v4.<dtype>.f32 d, [texture, coords];
@@ -899,6 +928,20 @@ PTXGEN_DEVICE void tld4_cube(
       "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
+
+template <
+  class ComponentType, class DType, class TextureType, class CoordsType = float[4], class... Others,
+  detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(
+  ComponentType component, DType&& d, TextureType texture, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), texture, detail::input<4>(coords), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class CoordsType = float[4],
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_cube(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, CoordsType&& coords,
+  Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_cube(component, detail::output<4>(d), resident, texture, detail::input<4>(coords), others...))
 
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
@@ -1495,6 +1538,35 @@ PTXGEN_DEVICE void tld4_a2d(
   }
 }
 
+template <
+  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(
+  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), others...))
+template <
+  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[2],
+  class OffsetType = int32_t[2], class... Others, detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(
+  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords,
+  OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+  class CoordsType = float[2], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+  class CoordsType = float[2], class OffsetType = int32_t[2], class... Others,
+  detail::if_held<DType&&, CoordsType&&, OffsetType&&> = 0>
+PTXGEN_DEVICE auto tld4_a2d(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+  CoordsType&& coords, OffsetType&& offset, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_a2d(component, detail::output<4>(d), resident, texture, layer, detail::input<2>(coords), detail::input<2>(offset), others...))
+
 /// Fetches one component of the four texels that bilinear filtering would blend.
 ///
 ///     tld4.<component>.acube.v4.<dtype>.f32 d, [texture, {layer, coords[0], coords[1], coords[rank-1]}];
@@ -1789,6 +1861,20 @@ PTXGEN_DEVICE void tld4_acube(
       "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
+
+template <
+  class ComponentType, class DType, class TextureType, class LayerType, class CoordsType = float[3],
+  class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(
+  ComponentType component, DType&& d, TextureType texture, LayerType layer, CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), texture, layer, detail::input<3>(coords), others...))
+template <
+  class ComponentType, class DType, class ResidentType, class TextureType, class LayerType,
+  class CoordsType = float[3], class... Others, detail::if_held<DType&&, CoordsType&&> = 0>
+PTXGEN_DEVICE auto tld4_acube(
+  ComponentType component, DType&& d, ResidentType&& resident, TextureType texture, LayerType layer,
+  CoordsType&& coords, Others... others)
+  PTXGEN_CALLS(::ptxgen::tld4_acube(component, detail::output<4>(d), resident, texture, layer, detail::input<3>(coords), others...))
 
 } // namespace ptxgen
 #endif

@@ -8,6 +8,7 @@
 #define PTXGEN_VABSDIFF_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -888,6 +889,10 @@ PTXGEN_DEVICE AType vabsdiff(
       "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vabsdiff(Others... others)
+  PTXGEN_CALLS(::ptxgen::vabsdiff<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -5,6 +5,7 @@
 #define PTXGEN_VABSDIFF2_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VABSDIFF2 (PTXGEN_SM > 0)
@@ -62,6 +63,10 @@ PTXGEN_DEVICE AType vabsdiff2(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vabsdiff2(Others... others)
+  PTXGEN_CALLS(::ptxgen::vabsdiff2<Explicit...>(detail::plain(others)...))
+
 /// Gives the absolute differences of two pairs of halves, lane by lane.
 ///
 ///     vabsdiff2.<types>.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -106,6 +111,10 @@ PTXGEN_DEVICE AType vabsdiff2_add(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vabsdiff2_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vabsdiff2_add<Explicit...>(detail::plain(others)...))
+
 /// Gives the absolute differences of two pairs of halves, lane by lane.
 ///
 ///     vabsdiff2.<types>.sat d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -149,6 +158,10 @@ PTXGEN_DEVICE AType vabsdiff2_sat(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vabsdiff2_sat(Others... others)
+  PTXGEN_CALLS(::ptxgen::vabsdiff2_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -17,6 +17,7 @@
 #define PTXGEN_VADD_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -897,6 +898,10 @@ PTXGEN_DEVICE AType vadd(
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vadd(Others... others)
+  PTXGEN_CALLS(::ptxgen::vadd<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

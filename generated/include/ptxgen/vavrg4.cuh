@@ -5,6 +5,7 @@
 #define PTXGEN_VAVRG4_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VAVRG4 (PTXGEN_SM > 0)
@@ -74,6 +75,10 @@ PTXGEN_DEVICE AType vavrg4(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vavrg4(Others... others)
+  PTXGEN_CALLS(::ptxgen::vavrg4<Explicit...>(detail::plain(others)...))
+
 /// Averages two sets of four bytes lane by lane, rounding ties away from zero.
 ///
 ///     vavrg4.<types>.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -130,6 +135,10 @@ PTXGEN_DEVICE AType vavrg4_add(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vavrg4_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vavrg4_add<Explicit...>(detail::plain(others)...))
+
 /// Averages two sets of four bytes lane by lane, rounding ties away from zero.
 ///
 ///     vavrg4.<types>.sat d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -185,6 +194,10 @@ PTXGEN_DEVICE AType vavrg4_sat(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vavrg4_sat(Others... others)
+  PTXGEN_CALLS(::ptxgen::vavrg4_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -8,6 +8,7 @@
 #define PTXGEN_VMAD_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -281,6 +282,10 @@ PTXGEN_DEVICE AType vmad(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmad(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmad<Explicit...>(detail::plain(others)...))
+
 /// Multiplies two bytes, halves or words, and adds a third value.
 ///
 ///     vmad.<types>{.sat}{.<scale>} d, -a, b, c;
@@ -536,6 +541,10 @@ PTXGEN_DEVICE AType vmad_neg_a(
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmad_neg_a(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmad_neg_a<Explicit...>(detail::plain(others)...))
 
 /// Multiplies two bytes, halves or words, and adds a third value.
 ///
@@ -793,6 +802,10 @@ PTXGEN_DEVICE AType vmad_neg_c(
   }
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmad_neg_c(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmad_neg_c<Explicit...>(detail::plain(others)...))
+
 /// Multiplies two bytes, halves or words, and adds a third value.
 ///
 ///     vmad.<types>.po{.sat}{.<scale>} d, a, b, c;
@@ -1048,6 +1061,10 @@ PTXGEN_DEVICE AType vmad_po(
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmad_po(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmad_po<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

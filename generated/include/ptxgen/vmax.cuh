@@ -8,6 +8,7 @@
 #define PTXGEN_VMAX_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -888,6 +889,10 @@ PTXGEN_DEVICE AType vmax(
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmax(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmax<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -5,6 +5,7 @@
 #define PTXGEN_VMAX2_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VMAX2 (PTXGEN_SM > 0)
@@ -62,6 +63,10 @@ PTXGEN_DEVICE AType vmax2(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmax2(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmax2<Explicit...>(detail::plain(others)...))
+
 /// Gives the maxima of two pairs of halves, lane by lane.
 ///
 ///     vmax2.<types>.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -106,6 +111,10 @@ PTXGEN_DEVICE AType vmax2_add(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmax2_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmax2_add<Explicit...>(detail::plain(others)...))
+
 /// Gives the maxima of two pairs of halves, lane by lane.
 ///
 ///     vmax2.<types>.sat d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -149,6 +158,10 @@ PTXGEN_DEVICE AType vmax2_sat(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmax2_sat(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmax2_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -8,6 +8,7 @@
 #define PTXGEN_VMIN_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -888,6 +889,10 @@ PTXGEN_DEVICE AType vmin(
       "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmin(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmin<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -5,6 +5,7 @@
 #define PTXGEN_VMIN4_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VMIN4 (PTXGEN_SM > 0)
@@ -74,6 +75,10 @@ PTXGEN_DEVICE AType vmin4(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmin4(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmin4<Explicit...>(detail::plain(others)...))
+
 /// Gives the minima of two sets of four bytes, lane by lane.
 ///
 ///     vmin4.<types>.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -130,6 +135,10 @@ PTXGEN_DEVICE AType vmin4_add(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmin4_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmin4_add<Explicit...>(detail::plain(others)...))
+
 /// Gives the minima of two sets of four bytes, lane by lane.
 ///
 ///     vmin4.<types>.sat d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -185,6 +194,10 @@ PTXGEN_DEVICE AType vmin4_sat(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vmin4_sat(Others... others)
+  PTXGEN_CALLS(::ptxgen::vmin4_sat<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -9,6 +9,7 @@
 #define PTXGEN_VSET_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
@@ -790,6 +791,10 @@ PTXGEN_DEVICE AType vset(
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

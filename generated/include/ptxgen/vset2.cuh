@@ -5,6 +5,7 @@
 #define PTXGEN_VSET2_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSET2_EQ (PTXGEN_SM > 0)
@@ -71,6 +72,10 @@ PTXGEN_DEVICE AType vset2_eq(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_eq(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_eq<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.eq.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -114,6 +119,10 @@ PTXGEN_DEVICE AType vset2_eq_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_eq_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_eq_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two pairs of halves, lane by lane.
 ///
@@ -159,6 +168,10 @@ PTXGEN_DEVICE AType vset2_ne(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_ne(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_ne<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.ne.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -202,6 +215,10 @@ PTXGEN_DEVICE AType vset2_ne_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_ne_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_ne_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two pairs of halves, lane by lane.
 ///
@@ -247,6 +264,10 @@ PTXGEN_DEVICE AType vset2_lt(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_lt(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_lt<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.lt.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -290,6 +311,10 @@ PTXGEN_DEVICE AType vset2_lt_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_lt_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_lt_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two pairs of halves, lane by lane.
 ///
@@ -335,6 +360,10 @@ PTXGEN_DEVICE AType vset2_le(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_le(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_le<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.le.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -378,6 +407,10 @@ PTXGEN_DEVICE AType vset2_le_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_le_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_le_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two pairs of halves, lane by lane.
 ///
@@ -423,6 +456,10 @@ PTXGEN_DEVICE AType vset2_gt(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_gt(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_gt<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.gt.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -466,6 +503,10 @@ PTXGEN_DEVICE AType vset2_gt_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_gt_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_gt_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two pairs of halves, lane by lane.
 ///
@@ -511,6 +552,10 @@ PTXGEN_DEVICE AType vset2_ge(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_ge(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_ge<Explicit...>(detail::plain(others)...))
+
 /// Compares two pairs of halves, lane by lane.
 ///
 ///     vset2.<types>.ge.add d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c;
@@ -554,6 +599,10 @@ PTXGEN_DEVICE AType vset2_ge_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset2_ge_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset2_ge_add<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -5,6 +5,7 @@
 #define PTXGEN_VSET4_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSET4_EQ (PTXGEN_SM > 0)
@@ -83,6 +84,10 @@ PTXGEN_DEVICE AType vset4_eq(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_eq(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_eq<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.eq.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -138,6 +143,10 @@ PTXGEN_DEVICE AType vset4_eq_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_eq_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_eq_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two sets of four bytes, lane by lane.
 ///
@@ -195,6 +204,10 @@ PTXGEN_DEVICE AType vset4_ne(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_ne(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_ne<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.ne.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -250,6 +263,10 @@ PTXGEN_DEVICE AType vset4_ne_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_ne_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_ne_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two sets of four bytes, lane by lane.
 ///
@@ -307,6 +324,10 @@ PTXGEN_DEVICE AType vset4_lt(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_lt(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_lt<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.lt.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -362,6 +383,10 @@ PTXGEN_DEVICE AType vset4_lt_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_lt_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_lt_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two sets of four bytes, lane by lane.
 ///
@@ -419,6 +444,10 @@ PTXGEN_DEVICE AType vset4_le(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_le(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_le<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.le.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -474,6 +503,10 @@ PTXGEN_DEVICE AType vset4_le_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_le_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_le_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two sets of four bytes, lane by lane.
 ///
@@ -531,6 +564,10 @@ PTXGEN_DEVICE AType vset4_gt(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_gt(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_gt<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.gt.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -586,6 +623,10 @@ PTXGEN_DEVICE AType vset4_gt_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_gt_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_gt_add<Explicit...>(detail::plain(others)...))
 
 /// Compares two sets of four bytes, lane by lane.
 ///
@@ -643,6 +684,10 @@ PTXGEN_DEVICE AType vset4_ge(
   return detail::to<AType>(d);
 }
 
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_ge(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_ge<Explicit...>(detail::plain(others)...))
+
 /// Compares two sets of four bytes, lane by lane.
 ///
 ///     vset4.<types>.ge.add d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c;
@@ -698,6 +743,10 @@ PTXGEN_DEVICE AType vset4_ge_add(
 #endif
   return detail::to<AType>(d);
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vset4_ge_add(Others... others)
+  PTXGEN_CALLS(::ptxgen::vset4_ge_add<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

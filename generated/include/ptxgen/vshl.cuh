@@ -11,6 +11,7 @@
 #define PTXGEN_VSHL_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -810,6 +811,10 @@ PTXGEN_DEVICE AType vshl(
       "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vshl(Others... others)
+  PTXGEN_CALLS(::ptxgen::vshl<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

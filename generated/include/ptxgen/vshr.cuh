@@ -11,6 +11,7 @@
 #define PTXGEN_VSHR_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -810,6 +811,10 @@ PTXGEN_DEVICE AType vshr(
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto vshr(Others... others)
+  PTXGEN_CALLS(::ptxgen::vshr<Explicit...>(detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

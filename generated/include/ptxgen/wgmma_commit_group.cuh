@@ -4,6 +4,7 @@
 #ifndef PTXGEN_WGMMA_COMMIT_GROUP_CUH
 #define PTXGEN_WGMMA_COMMIT_GROUP_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_COMMIT_GROUP (PTXGEN_SM_90A)

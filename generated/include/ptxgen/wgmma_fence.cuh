@@ -6,6 +6,7 @@
 #ifndef PTXGEN_WGMMA_FENCE_CUH
 #define PTXGEN_WGMMA_FENCE_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_FENCE (PTXGEN_SM_90A)

@@ -10,6 +10,7 @@
 #define PTXGEN_WGMMA_WAIT_GROUP_CUH
 
 #include "detail/constants.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_WAIT_GROUP (PTXGEN_SM_90A)

@@ -10,6 +10,7 @@
 #define PTXGEN_WMMA_LOAD_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -210,6 +211,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m16n16k16{.<space>}.bf16 d, [addr];
@@ -297,6 +302,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -426,6 +435,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k16(space, detail::output<2, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m8n32k16{.<space>}.f16 d, [addr];
@@ -520,6 +533,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m8n32k16{.<space>}.bf16 d, [addr];
@@ -607,6 +624,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16_bf16(space, detail::output<2, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -736,6 +757,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n32k16(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m32n8k16{.<space>}.f16 d, [addr];
@@ -830,6 +855,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m32n8k16{.<space>}.bf16 d, [addr];
@@ -923,6 +952,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16_bf16(space, detail::output<8, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1052,6 +1085,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m32n8k16(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m16n16k8{.<space>}.tf32 d, [addr];
@@ -1138,6 +1175,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr];
@@ -1209,6 +1250,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k4(space, detail::output<1>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1294,6 +1339,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_s4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k32_s4(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m8n8k32{.<space>}.u4 d, [addr];
@@ -1378,6 +1427,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n8k32_u4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k32_u4(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.row.m8n8k128{.<space>}.b1 d, [addr];
@@ -1461,6 +1514,10 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_row_m8n8k128_b1(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_row_m8n8k128_b1(space, detail::output<1, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1556,6 +1613,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m16n16k16{.<space>}.bf16 d, [addr];
@@ -1643,6 +1704,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -1772,6 +1837,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k16(space, detail::output<2, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m8n32k16{.<space>}.f16 d, [addr];
@@ -1866,6 +1935,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m8n32k16{.<space>}.bf16 d, [addr];
@@ -1953,6 +2026,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16_bf16(space, detail::output<2, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2082,6 +2159,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n32k16(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m32n8k16{.<space>}.f16 d, [addr];
@@ -2176,6 +2257,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m32n8k16{.<space>}.bf16 d, [addr];
@@ -2269,6 +2354,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16_bf16(space, detail::output<8, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2398,6 +2487,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m32n8k16(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m16n16k8{.<space>}.tf32 d, [addr];
@@ -2484,6 +2577,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.a.sync.aligned.col.m8n8k4{.<space>}.f64 d, [addr];
@@ -2555,6 +2652,10 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_a_col_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_a_col_m8n8k4(space, detail::output<1>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2650,6 +2751,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m16n16k16{.<space>}.bf16 d, [addr];
@@ -2737,6 +2842,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -2866,6 +2975,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k16(space, detail::output<2, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m8n32k16{.<space>}.f16 d, [addr];
@@ -2960,6 +3073,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m8n32k16{.<space>}.bf16 d, [addr];
@@ -3053,6 +3170,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16_bf16(space, detail::output<8, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3182,6 +3303,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n32k16(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m32n8k16{.<space>}.f16 d, [addr];
@@ -3276,6 +3401,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m32n8k16{.<space>}.bf16 d, [addr];
@@ -3363,6 +3492,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16_bf16(space, detail::output<2, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3492,6 +3625,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m32n8k16(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m16n16k8{.<space>}.tf32 d, [addr];
@@ -3578,6 +3715,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.row.m8n8k4{.<space>}.f64 d, [addr];
@@ -3649,6 +3790,10 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_row_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_row_m8n8k4(space, detail::output<1>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3744,6 +3889,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m16n16k16{.<space>}.bf16 d, [addr];
@@ -3831,6 +3980,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16_bf16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -3960,6 +4113,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k16(space, detail::output<2, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m8n32k16{.<space>}.f16 d, [addr];
@@ -4054,6 +4211,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m8n32k16{.<space>}.bf16 d, [addr];
@@ -4147,6 +4308,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16_bf16(space, detail::output<8, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4276,6 +4441,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n32k16(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m32n8k16{.<space>}.f16 d, [addr];
@@ -4370,6 +4539,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16_f16(space, detail::output<8, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m32n8k16{.<space>}.bf16 d, [addr];
@@ -4457,6 +4630,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16_bf16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16_bf16(space, detail::output<2, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4586,6 +4763,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m32n8k16(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m16n16k8{.<space>}.tf32 d, [addr];
@@ -4672,6 +4853,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m16n16k8_tf32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m16n16k8_tf32(space, detail::output<4, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m8n8k4{.<space>}.f64 d, [addr];
@@ -4743,6 +4928,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k4(space, detail::output<1>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -4828,6 +5017,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_s4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k32_s4(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m8n8k32{.<space>}.u4 d, [addr];
@@ -4912,6 +5105,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n8k32_u4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k32_u4(space, detail::output<1, true>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.b.sync.aligned.col.m8n8k128{.<space>}.b1 d, [addr];
@@ -4995,6 +5192,10 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_b_col_m8n8k128_b1(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_b_col_m8n8k128_b1(space, detail::output<1, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5083,6 +5284,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5228,6 +5433,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.row.m8n32k16{.<space>}.f16 d, [addr];
@@ -5315,6 +5524,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n32k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5460,6 +5673,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n32k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.row.m32n8k16{.<space>}.f16 d, [addr];
@@ -5547,6 +5764,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m32n8k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5692,6 +5913,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m32n8k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m16n16k16{.<space>}.f16 d, [addr];
@@ -5779,6 +6004,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -5924,6 +6153,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m16n16k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m8n32k16{.<space>}.f16 d, [addr];
@@ -6011,6 +6244,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n32k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -6156,6 +6393,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m8n32k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n32k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m32n8k16{.<space>}.f16 d, [addr];
@@ -6243,6 +6484,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16_f16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m32n8k16_f16(space, detail::output<4, true>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -6388,6 +6633,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m32n8k16(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m32n8k16(space, detail::output<8>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.row.m16n16k8{.<space>}.f32 d, [addr];
@@ -6459,6 +6708,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m16n16k8(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m16n16k8(space, detail::output<8>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -6532,6 +6785,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k4(space, detail::output<2>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.row.m8n8k32{.<space>}.s32 d, [addr];
@@ -6603,6 +6860,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m8n8k32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k32(space, detail::output<2>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -6676,6 +6937,10 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_row_m8n8k128(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_row_m8n8k128(space, detail::output<2>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m16n16k8{.<space>}.f32 d, [addr];
@@ -6747,6 +7012,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m16n16k8(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m16n16k8(space, detail::output<8>(d), others...))
 
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
@@ -6820,6 +7089,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m8n8k4(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k4(space, detail::output<2>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m8n8k32{.<space>}.s32 d, [addr];
@@ -6892,6 +7165,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   }
 }
 
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m8n8k32(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k32(space, detail::output<2>(d), others...))
+
 /// Loads a matrix from memory into a warp's registers, as an operand of `wmma.mma`.
 ///
 ///     wmma.load.c.sync.aligned.col.m8n8k128{.<space>}.s32 d, [addr];
@@ -6963,6 +7240,10 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
+
+template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wmma_load_c_col_m8n8k128(SpaceType space, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_load_c_col_m8n8k128(space, detail::output<2>(d), others...))
 
 } // namespace ptxgen
 #endif

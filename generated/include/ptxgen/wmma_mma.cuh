@@ -9,6 +9,7 @@
 #ifndef PTXGEN_WMMA_MMA_CUH
 #define PTXGEN_WMMA_MMA_CUH
 
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -217,6 +218,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32 d, a, b, c;
@@ -244,6 +251,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16 d, a, b, c;
@@ -270,6 +283,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 d, a, b, c;
@@ -293,6 +312,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -322,6 +347,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32 d, a, b, c;
@@ -349,6 +380,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16 d, a, b, c;
@@ -375,6 +412,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 d, a, b, c;
@@ -398,6 +441,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -427,6 +476,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32 d, a, b, c;
@@ -454,6 +509,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16 d, a, b, c;
@@ -480,6 +541,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 d, a, b, c;
@@ -503,6 +570,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -532,6 +605,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32 d, a, b, c;
@@ -559,6 +638,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16 d, a, b, c;
@@ -585,6 +670,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 d, a, b, c;
@@ -608,6 +699,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -637,6 +734,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32 d, a, b, c;
@@ -664,6 +767,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16 d, a, b, c;
@@ -690,6 +799,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 d, a, b, c;
@@ -713,6 +828,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -742,6 +863,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32 d, a, b, c;
@@ -769,6 +896,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16 d, a, b, c;
@@ -795,6 +928,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 d, a, b, c;
@@ -818,6 +957,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -847,6 +992,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32 d, a, b, c;
@@ -874,6 +1025,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16 d, a, b, c;
@@ -900,6 +1057,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 d, a, b, c;
@@ -923,6 +1086,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -952,6 +1121,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32 d, a, b, c;
@@ -979,6 +1154,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16 d, a, b, c;
@@ -1005,6 +1186,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 d, a, b, c;
@@ -1028,6 +1215,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1057,6 +1250,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32 d, a, b, c;
@@ -1084,6 +1283,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16 d, a, b, c;
@@ -1110,6 +1315,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 d, a, b, c;
@@ -1133,6 +1344,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1162,6 +1379,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32 d, a, b, c;
@@ -1189,6 +1412,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16 d, a, b, c;
@@ -1215,6 +1444,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 d, a, b, c;
@@ -1238,6 +1473,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1267,6 +1508,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32 d, a, b, c;
@@ -1294,6 +1541,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16 d, a, b, c;
@@ -1320,6 +1573,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 d, a, b, c;
@@ -1343,6 +1602,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1372,6 +1637,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f16_f16(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32 d, a, b, c;
@@ -1399,6 +1670,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   detail::assign(d, d_reg);
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f16_f32(detail::output<4, true>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16 d, a, b, c;
@@ -1425,6 +1702,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
       "r"(c_reg.r[2]), "r"(c_reg.r[3]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = uint32_t[4],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f16(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_f16(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<4, true>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 d, a, b, c;
@@ -1449,6 +1732,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1471,6 +1760,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
       "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1495,6 +1790,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1517,6 +1818,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1541,6 +1848,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
       "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1563,6 +1876,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1587,6 +1906,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1609,6 +1934,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
       "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1633,6 +1964,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1655,6 +1992,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
       "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1679,6 +2022,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
       "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 d, a, b, c;
@@ -1701,6 +2050,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
       "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "f"(c[0]), "f"(c[1]), "f"(c[2]),
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[8], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<2, true>(a), detail::input<8, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1725,6 +2080,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
       "f"(c[3]), "f"(c[4]), "f"(c[5]), "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[8], class BType = uint32_t[2], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(detail::output<8>(d), detail::input<8, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 d, a, b, c;
@@ -1747,6 +2108,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
       "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1771,6 +2138,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
       "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 d, a, b, c;
@@ -1793,6 +2166,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
       "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "f"(c[4]), "f"(c[5]),
       "f"(c[6]), "f"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1817,6 +2196,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
       "f"(c[6]), "f"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[4], class CType = float[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(detail::output<8>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 d, a, b, c;
@@ -1834,6 +2219,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1853,6 +2244,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 d, a, b, c;
@@ -1870,6 +2267,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1889,6 +2292,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 d, a, b, c;
@@ -1906,6 +2315,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1925,6 +2340,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 d, a, b, c;
@@ -1942,6 +2363,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1961,6 +2388,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 d, a, b, c;
@@ -1978,6 +2411,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -1997,6 +2436,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 d, a, b, c;
@@ -2014,6 +2459,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2033,6 +2484,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 d, a, b, c;
@@ -2050,6 +2507,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2069,6 +2532,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 d, a, b, c;
@@ -2086,6 +2555,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2105,6 +2580,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 d, a, b, c;
@@ -2122,6 +2603,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2141,6 +2628,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 d, a, b, c;
@@ -2159,6 +2652,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
 
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 d, a, b, c;
@@ -2176,6 +2675,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
 }
+
+template <
+  class DType, class AType = double[1], class BType = double[1], class CType = double[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(detail::output<2>(d), detail::input<1>(a), detail::input<1>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2199,6 +2704,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2220,6 +2731,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2243,6 +2760,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2264,6 +2787,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2287,6 +2816,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2308,6 +2843,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2331,6 +2872,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2352,6 +2899,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2375,6 +2928,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2396,6 +2955,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2419,6 +2984,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2440,6 +3011,12 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2463,6 +3040,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2484,6 +3067,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2507,6 +3096,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2528,6 +3123,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2551,6 +3152,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2572,6 +3179,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2595,6 +3208,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2616,6 +3235,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2639,6 +3264,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2660,6 +3291,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2683,6 +3320,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2704,6 +3347,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2727,6 +3376,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2748,6 +3403,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2771,6 +3432,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2792,6 +3459,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2815,6 +3488,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2836,6 +3515,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2859,6 +3544,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2880,6 +3571,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2903,6 +3600,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -2924,6 +3627,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2947,6 +3656,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -2968,6 +3683,12 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -2991,6 +3712,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -3012,6 +3739,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3035,6 +3768,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -3056,6 +3795,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
       "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[2], class BType = uint32_t[2], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<2, true>(a), detail::input<2, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3079,6 +3824,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -3100,6 +3851,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3123,6 +3880,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -3144,6 +3907,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[4], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<1, true>(a), detail::input<4, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3167,6 +3936,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite d, a, b, c;
@@ -3188,6 +3963,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]),
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
+
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3211,6 +3992,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite d, a, b, c;
@@ -3233,6 +4020,12 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
       "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]));
 }
 
+template <
+  class DType, class AType = uint32_t[4], class BType = uint32_t[1], class CType = int32_t[8],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(detail::output<8>(d), detail::input<4, true>(a), detail::input<1, true>(b), detail::input<8>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 d, a, b, c;
@@ -3253,6 +4046,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3275,6 +4074,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
 ///     wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 d, a, b, c;
@@ -3295,6 +4100,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 /// Multiplies two matrices that `wmma.load` brought into a warp's registers, and adds a third.
 ///
@@ -3317,6 +4128,12 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c;
@@ -3338,6 +4155,12 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
 
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
+
 /// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
 ///
 ///     wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c;
@@ -3358,6 +4181,12 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
     : "=r"(d[0]), "=r"(d[1])
     : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
 }
+
+template <
+  class DType, class AType = uint32_t[1], class BType = uint32_t[1], class CType = int32_t[2],
+  detail::if_held<DType&&, AType&&, BType&&, CType&&> = 0>
+PTXGEN_DEVICE auto wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(DType&& d, AType&& a, BType&& b, CType&& c)
+  PTXGEN_CALLS(::ptxgen::wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(detail::output<2>(d), detail::input<1, true>(a), detail::input<1, true>(b), detail::input<2>(c)))
 
 } // namespace ptxgen
 #endif

@@ -8,6 +8,7 @@
 #define PTXGEN_WMMA_STORE_CUH
 
 #include "detail/addresses.cuh"
+#include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
 
@@ -154,6 +155,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -302,6 +308,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.row.m8n32k16{.<space>}.f16 [addr], values;
@@ -392,6 +402,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -540,6 +555,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n32k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.row.m32n8k16{.<space>}.f16 [addr], values;
@@ -630,6 +649,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -778,6 +802,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m32n8k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.col.m16n16k16{.<space>}.f16 [addr], values;
@@ -868,6 +896,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1016,6 +1049,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m16n16k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.col.m8n32k16{.<space>}.f16 [addr], values;
@@ -1106,6 +1143,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n32k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1254,6 +1296,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m8n32k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n32k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.col.m32n8k16{.<space>}.f16 [addr], values;
@@ -1344,6 +1390,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16_f16(
+  SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m32n8k16_f16(space, addr, detail::input<4, true>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1492,6 +1543,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m32n8k16(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m32n8k16(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.row.m16n16k8{.<space>}.f32 [addr], values;
@@ -1573,6 +1628,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m16n16k8(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.row.m8n8k4{.<space>}.f64 [addr], values;
@@ -1646,6 +1705,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k4(space, addr, detail::input<2>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1722,6 +1785,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k32(space, addr, detail::input<2>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.row.m8n8k128{.<space>}.s32 [addr], values;
@@ -1796,6 +1863,10 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_row_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_row_m8n8k128(space, addr, detail::input<2>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -1878,6 +1949,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m16n16k8(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m16n16k8(space, addr, detail::input<8>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.col.m8n8k4{.<space>}.f64 [addr], values;
@@ -1951,6 +2026,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m8n8k4(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k4(space, addr, detail::input<2>(values), others...))
 
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
@@ -2027,6 +2106,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   }
 }
 
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m8n8k32(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k32(space, addr, detail::input<2>(values), others...))
+
 /// Stores the result of `wmma.mma` from a warp's registers to memory.
 ///
 ///     wmma.store.d.sync.aligned.col.m8n8k128{.<space>}.s32 [addr], values;
@@ -2101,6 +2184,10 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
+
+template <class SpaceType, class AddrType, class ValuesType, class... Others, detail::if_held<ValuesType&&> = 0>
+PTXGEN_DEVICE auto wmma_store_d_col_m8n8k128(SpaceType space, AddrType addr, ValuesType&& values, Others... others)
+  PTXGEN_CALLS(::ptxgen::wmma_store_d_col_m8n8k128(space, addr, detail::input<2>(values), others...))
 
 } // namespace ptxgen
 #endif

@@ -22,6 +22,36 @@ inline constexpr bool is_floating =
 template <class Format, class... Types>
 inline constexpr bool can_hold = ((is_same<Format, Types> || !is_floating<Types>) && ...);
 
+template <bool, class Then, class Else> struct choice { using type = Then; };
+template <class Then, class Else> struct choice<false, Then, Else> { using type = Else; };
+
+template <bool> struct only_if {};
+template <> struct only_if<true> { using type = int; };
+template <bool Condition> using if_true = typename only_if<Condition>::type;
+
+// An argument's type without `const` and `&`.
+template <class Type> struct bare { using type = Type; };
+template <class Type> struct bare<const Type> : bare<Type> {};
+template <class Type> struct bare<Type&> : bare<Type> {};
+template <class Type> using bare_t = typename bare<Type>::type;
+
+/// The type that a value counts as among its peers: its own, except that an `int`, such as the literal in `add(x, 1)`,
+/// takes the type of a peer that is an integer of at least `Size` bytes.
+template <int Size, class Own, class... Peers>
+struct follows { using type = Own; };
+template <int Size, class Peer, class... Others>
+struct follows<Size, int, Peer, Others...>
+  : follows<Size, typename choice<is_integer<Peer> && sizeof(Peer) >= Size, Peer, int>::type, Others...> {};
+template <int Size, class... Types> using beside = typename follows<Size, Types...>::type;
+
+// A wrapper takes its values by copy, so it cannot tell a literal from a variable, which may be negative. A second
+// declaration takes references, and exists only where a variable would change its type. Such a call is then ambiguous,
+// and the compiler prints that declaration with this result type.
+struct cast_the_int_variable;
+template <int Size, class... Types>
+inline constexpr bool converts_variable =
+  (is_one_of<Types, int&, const int&> || ...) && !is_same<beside<Size, int, bare_t<Types>...>, int>;
+
 template <class Register, int Count>
 struct registers {
   Register r[Count];
@@ -55,11 +85,14 @@ struct any {
 };
 
 #ifndef __HIP__
+template <class Holder> struct tie_held; // in holders.cuh
+
 /// Keeps the compiler from moving a use of the register across the volatile asm beside this call.
 template <class Type>
 PTXGEN_DEVICE void tie(Type& value) {
-  static_assert(sizeof(Type) == 4, "only 4-byte registers, and arrays of them, can be tied to a wait");
-  if constexpr (is_same<Type, float>) {
+  if constexpr (sizeof(Type) != 4) {
+    tie_held<Type>::tie(value);
+  } else if constexpr (is_same<Type, float>) {
     asm volatile("" : "+f"(value) : : "memory");
   } else {
     uint32_t bits = to<uint32_t>(value);

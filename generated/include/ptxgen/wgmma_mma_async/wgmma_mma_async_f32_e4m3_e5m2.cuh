@@ -20,6 +20,7 @@
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_E4M3_E5M2_CUH
 
 #include "../detail/constants.cuh"
+#include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
 
@@ -790,6 +791,15 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e4m3_e5m2(
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
+
+template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e5m2(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_e4m3_e5m2<Explicit...>(detail::output<0>(d), detail::plain(others)...))
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+  detail::if_held<DType&&, AType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_f32_e4m3_e5m2(DType&& d, AType&& a, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_f32_e4m3_e5m2<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

@@ -19,6 +19,7 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_S32_S8_S8_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_S32_S8_S8_CUH
 
+#include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
 
@@ -469,6 +470,13 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
+
+template <class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_s32_s8_s8(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_s32_s8_s8(detail::output<0>(d), others...))
+template <class DType, class AType = uint32_t[4], class... Others, detail::if_held<DType&&, AType&&> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_s32_s8_s8(DType&& d, AType&& a, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_s32_s8_s8(detail::output<0>(d), detail::input<4, true>(a), others...))
 
 } // namespace ptxgen
 #endif

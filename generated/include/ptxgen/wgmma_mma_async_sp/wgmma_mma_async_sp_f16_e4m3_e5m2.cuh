@@ -11,6 +11,7 @@
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2_CUH
 
 #include "../detail/constants.cuh"
+#include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
 
@@ -990,6 +991,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
+
+template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e4m3_e5m2(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f16_e4m3_e5m2<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+  detail::if_held<DType&&, AType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_sp_f16_e4m3_e5m2(DType&& d, AType&& a, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_f16_e4m3_e5m2<Explicit...>(detail::output<0, true>(d), detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

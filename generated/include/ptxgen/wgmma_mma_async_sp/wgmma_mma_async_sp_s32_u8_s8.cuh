@@ -11,6 +11,7 @@
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_S32_U8_S8_CUH
 
 #include "../detail/constants.cuh"
+#include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
 
@@ -491,6 +492,15 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
+
+template <int... Explicit, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(detail::output<0>(d), detail::plain(others)...))
+template <
+  int... Explicit, class DType, class AType = uint32_t[4], class... Others,
+  detail::if_held<DType&&, AType&&, Others...> = 0>
+PTXGEN_DEVICE auto wgmma_mma_async_sp_s32_u8_s8(DType&& d, AType&& a, Others... others)
+  PTXGEN_CALLS(::ptxgen::wgmma_mma_async_sp_s32_u8_s8<Explicit...>(detail::output<0>(d), detail::input<4, true>(a), detail::plain(others)...))
 
 } // namespace ptxgen
 #endif

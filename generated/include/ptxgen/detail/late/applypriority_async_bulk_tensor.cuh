@@ -8,6 +8,7 @@
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
 #include "../addresses.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/space.cuh"
 

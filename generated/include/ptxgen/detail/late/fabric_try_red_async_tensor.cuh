@@ -8,6 +8,7 @@
 #define PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 
 #include "../addresses.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"

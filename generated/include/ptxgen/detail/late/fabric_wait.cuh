@@ -8,6 +8,7 @@
 #define PTXGEN_FABRIC_WAIT_CUH
 
 #include "../constants.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT 0

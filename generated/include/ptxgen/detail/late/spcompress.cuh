@@ -7,6 +7,7 @@
 #elif !defined(PTXGEN_SPCOMPRESS_CUH)
 #define PTXGEN_SPCOMPRESS_CUH
 
+#include "../holders.cuh"
 #include "../registers.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 0

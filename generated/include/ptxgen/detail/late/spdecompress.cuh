@@ -7,6 +7,7 @@
 #elif !defined(PTXGEN_SPDECOMPRESS_CUH)
 #define PTXGEN_SPDECOMPRESS_CUH
 
+#include "../holders.cuh"
 #include "../registers.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 0

@@ -9,6 +9,7 @@
 
 #include "../addresses.cuh"
 #include "../constants.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/space.cuh"
 

@@ -8,6 +8,7 @@
 #define PTXGEN_TCGEN05_LD_CUH
 
 #include "../constants.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/op.cuh"
 

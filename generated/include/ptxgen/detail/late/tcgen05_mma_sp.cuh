@@ -8,6 +8,7 @@
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
 #include "../constants.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/kind.cuh"

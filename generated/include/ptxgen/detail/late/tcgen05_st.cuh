@@ -8,6 +8,7 @@
 #define PTXGEN_TCGEN05_ST_CUH
 
 #include "../constants.cuh"
+#include "../holders.cuh"
 #include "../registers.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B 0

@@ -7,6 +7,7 @@
 #elif !defined(PTXGEN_TCGEN05_WAIT_CUH)
 #define PTXGEN_TCGEN05_WAIT_CUH
 
+#include "../holders.cuh"
 #include "../registers.cuh"
 
 #define PTXGEN_HAS_TCGEN05_WAIT_LD 0

@@ -1,0 +1,141 @@
+"""Overloads that take operands as kernels hold them, and pass them on as the C arrays and `n32_t` of a wrapper.
+
+Beside `ld(space_t<Space>, DType (&d)[DCount], Ptr addr)` stands this one, through which `d` can be a `float4`:
+
+    template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
+    PTXGEN_DEVICE auto ld(SpaceType space, DType&& d, Others... others)
+      PTXGEN_CALLS(::ptxgen::ld(space, detail::output<0>(d), others...))
+
+It exists only for a call that passes something other than C arrays and `n32_t`, and that a wrapper takes once that
+is converted. `detail/holders.cuh` has the conversions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ptxgen.cxx import names
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.signature import Parameter, Signature, match
+from ptxgen.spec.operands import Operand
+
+_BY_REFERENCE = ("array", "array reference", "reference")
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """The pieces of one such overload."""
+
+    template: list[str]
+    parameters: list[str]
+    explicit: str  # the template arguments that it passes on, with their brackets
+    arguments: list[str]
+
+
+@dataclass(frozen=True)
+class Overload:
+    """A wrapper, as far as it matters here."""
+
+    signature: Signature
+    leaves: Sequence[Leaf]
+
+    @property
+    def shape(self) -> tuple[bool, ...]:
+        """Whether each parameter needs a reference, up to the last that does. One adapter serves each shape."""
+        by_reference = [parameter.kind in _BY_REFERENCE for parameter in self.signature.parameters]
+        while by_reference and not by_reference[-1]:
+            by_reference.pop()
+        return tuple(by_reference)
+
+    def operands(self, position: int) -> list[Operand]:
+        return [found for leaf in self.leaves if isinstance(found := leaf.arguments[position], Operand)]
+
+
+def build(overloads: Sequence[Overload]) -> list[Adapter]:
+    """The adapters of one function. Shorter ones come first, so that none can pass its call on to a longer one."""
+    by_shape: dict[tuple[bool, ...], list[Overload]] = {}
+    for overload in overloads:
+        if not overload.signature.ties:
+            by_shape.setdefault(overload.shape, []).append(overload)
+    found = (_adapter(by_shape[shape], overloads) for shape in sorted(by_shape, key=len))
+    return [adapter for adapter in found if adapter]
+
+
+def variable_trap(signature: Signature) -> tuple[list[str], list[str]] | None:
+    """The template and parameters of the declaration that refuses `min(x, i)`, where a wrapper takes `min(x, 7)`."""
+    groups = {frozenset(parameter.peers): parameter.peers for parameter in signature.parameters if parameter.peers}
+    if not groups:
+        return None
+    converts = " || ".join(f"detail::converts_variable<{', '.join(peers)}>" for peers in groups.values())
+    template = [entry for entry in signature.template if "detail::beside" not in entry]
+    by_reference = tuple(
+        replace(parameter, declaration=f"{parameter.peers[1]}&&") if parameter.peers else parameter
+        for parameter in signature.parameters
+    )
+    return [*template, f"detail::if_true<{converts}> = 0"], replace(signature, parameters=by_reference).declarations
+
+
+def _adapter(served: Sequence[Overload], overloads: Sequence[Overload]) -> Adapter | None:
+    first, shape = served[0], served[0].shape
+    signatures = [overload.signature for overload in served]
+    has_immediates = any(p.kind == "imm" for signature in signatures for p in signature.parameters)
+    template, parameters, arguments, watched = [], [], [], []
+    for position, by_reference in enumerate(shape):
+        kinds = {signature.parameters[position].kind for signature in signatures}
+        name = names.identifier(first.signature.parameters[position].name)
+        type_, argument, default = names.camel(name) + "Type", name, ""
+        if kinds in ({"array"}, {"array reference"}) and (conversion := _conversion(position, served, overloads)):
+            argument = f"detail::{conversion}({name})"
+            watched.append(f"{type_}&&")
+            if kinds == {"array"} and sum(shape) > 1:
+                default = _braced(position, served)
+        elif "imm" in kinds:
+            argument = f"detail::plain({name})"
+            watched.append(type_)
+        template.append(f"class {type_}{default}")
+        parameters.append(f"{type_}&& {name}" if by_reference else f"{type_} {name}")
+        arguments.append(argument)
+    if any(signature.hints or len(signature.parameters) > len(shape) for signature in signatures):
+        template.append("class... Others")
+        parameters.append("Others... others")
+        arguments.append("detail::plain(others)..." if has_immediates else "others...")
+        if has_immediates:
+            watched.append("Others...")
+    if not watched:
+        return None
+    template.append(f"detail::if_held<{', '.join(watched)}> = 0")
+    if has_immediates or first.signature.chosen_result:
+        explicit = "int... Explicit" if has_immediates else "class... Explicit"
+        return Adapter([explicit, *template], parameters, "<Explicit...>", arguments)
+    return Adapter(template, parameters, "", arguments)
+
+
+def _conversion(position: int, served: Sequence[Overload], overloads: Sequence[Overload]) -> str:
+    """What makes an array of one argument; nothing where another overload takes such an argument as it is."""
+    own = served[0].signature.parameters
+    tags = sum(parameter.kind == "tag" for parameter in own[:position])
+    rivals = [rival for overload in overloads for rival in _untagged(overload)[position - tags :][:1]]
+    written = own[position].kind == "array reference"
+    if scalars := [rival for rival in rivals if rival.kind in ("value", "reference") and not rival.concrete]:
+        address = next((parameter for parameter in own[:position] if parameter.kind == "address"), None)
+        if written or not address or any(scalar.checked for scalar in scalars):
+            return ""
+        return f"stored<detail::pointee<{names.camel(address.name)}Type>>"
+    vectors = [operand for overload in served for operand in overload.operands(position)]
+    counts = {operand.count for operand in vectors}
+    # A pointer stands for a vector only where it can be nothing else, and the length is not the caller's to choose.
+    count = counts.pop() if len(counts) == 1 and all(rival.kind != "address" for rival in rivals) else 0
+    packed = ", true" if all(match(operand) == "b32" for operand in vectors) else ""
+    return f"{'output' if written else 'input'}<{count}{packed}>"
+
+
+def _untagged(overload: Overload) -> list[Parameter]:
+    return [parameter for parameter in overload.signature.parameters if parameter.kind != "tag"]
+
+
+def _braced(position: int, served: Sequence[Overload]) -> str:
+    """The default that lets an input be a braced list, where only one type and length are possible."""
+    vectors = {(operand.type, operand.count) for overload in served for operand in overload.operands(position)}
+    (type_, count), *others = vectors
+    return f" = {names.scalar(type_)}[{count}]" if type_ and not others else ""
