@@ -21,6 +21,7 @@ HEADERS = {
     "portable": "",
     "portable/vendor": "",
     "portable/scope": "",
+    "portable/wide_mask": "",
     "portable/atomic": "atom fence ld st",
     "portable/thread": "exit get_sreg trap",
     "portable/warp": "bar bar_warp_sync match_sync shfl_sync vote_sync",

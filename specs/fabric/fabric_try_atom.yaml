@@ -34,6 +34,8 @@ variants:
 pitfalls:
   - All 16 bytes at `dst` are overwritten, however small the element is.
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+  - The source is read through the async proxy, so its writers call `fence_proxy_async` first. The endpoint is reached
+    through the fabric proxy, so ordinary accesses to that memory need the fabric fences of `fence`.
 example: |
   __device__ void take_ticket(unsigned endpoint, unsigned* old, const unsigned* one, unsigned long long* bar) {
     using namespace ptxgen;

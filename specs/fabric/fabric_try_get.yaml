@@ -30,6 +30,8 @@ exceptions:
 pitfalls:
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
   - A completed phase does not mean that the copy succeeded. Read the barrier's report.
+  - The endpoint is read through the fabric proxy, so ordinary writes to that memory need the fabric fences of `fence`.
+    The destination is written through the async proxy.
 example: |
   __device__ void fetch(void* tile, unsigned endpoint, unsigned long long offset, unsigned long long* bar) {
     using namespace ptxgen;

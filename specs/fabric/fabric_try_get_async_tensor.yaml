@@ -38,6 +38,8 @@ variants:
     call: fabric_try_get_tensor_<overridden>_<L2::cache_hint>(...)
 pitfalls:
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+  - The endpoint is read through the fabric proxy, so ordinary writes to that memory need the fabric fences of `fence`.
+    The destination is written through the async proxy.
 example: |
   __device__ void fetch(void* tile, const void* map, unsigned endpoint, int x, int y, unsigned long long* bar) {
     using namespace ptxgen;

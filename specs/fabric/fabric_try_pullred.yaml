@@ -44,6 +44,8 @@ exceptions:
 pitfalls:
   - Unlike the other fabric operations, all 32 lanes of the warp must call it, with the same arguments.
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+  - The endpoint is read through the fabric proxy, so ordinary writes to that memory need the fabric fences of `fence`.
+    The destination is written through the async proxy.
 example: |
   __device__ void gather_sum(float* tile, unsigned endpoint, unsigned long long offset, unsigned long long* bar) {
     using namespace ptxgen;

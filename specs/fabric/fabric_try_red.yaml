@@ -42,6 +42,8 @@ exceptions:
 pitfalls:
   - The barrier counts units of 16 bytes here, while `fabric_try_get` counts bytes.
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+  - The source is read through the async proxy, so its writers call `fence_proxy_async` first. The endpoint is reached
+    through the fabric proxy, so ordinary accesses to that memory need the fabric fences of `fence`.
 example: |
   __device__ void accumulate(unsigned endpoint, unsigned long long offset, const float* tile, unsigned long long* bar) {
     using namespace ptxgen;

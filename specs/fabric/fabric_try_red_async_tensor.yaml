@@ -46,6 +46,8 @@ pitfalls:
   - Nothing checks at compile time that the map's type has the operation. The pairs are those of `fabric.try_red`.
   - The barrier counts units of 16 bytes here, while `fabric_try_get` counts bytes.
   - Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid exits.
+  - The source is read through the async proxy, so its writers call `fence_proxy_async` first. The endpoint is reached
+    through the fabric proxy, so ordinary accesses to that memory need the fabric fences of `fence`.
 example: |
   __device__ void accumulate(const void* map, unsigned endpoint, int x, int y, const void* tile, unsigned long long* bar) {
     using namespace ptxgen;

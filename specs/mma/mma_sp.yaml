@@ -100,6 +100,8 @@ exceptions:
 pitfalls:
   - Plain `.sp` is much slower on some GPUs. Use `.sp::ordered_metadata` where the toolkit has it.
   - The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
+  - With `.kind::f8f6f4` and `.kind::mxf8f6f4` each element takes a byte. A 6-bit one lies in bits 0 to 5, and an `.e2m1`
+    in bits 2 to 5.
 example: |
   __device__ void multiply_add(float (&d)[4], const unsigned (&a)[4], const unsigned (&b)[4], unsigned metadata) {
     ptxgen::mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(d, a, b, d, metadata);

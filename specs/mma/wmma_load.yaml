@@ -52,6 +52,7 @@ variants:
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `d`. That binds the stride as well as the address.
   - The stride counts elements, not bytes, also where they are narrower than a byte.
+  - A stride shorter than a dense row or column is undefined, so 0 does not repeat one.
 example: |
   __device__ void load_a(unsigned (&a)[8], const unsigned short* tile, unsigned stride) {
     ptxgen::wmma_load_a_row_m16n16k16_f16(ptxgen::space_global, a, tile, stride);

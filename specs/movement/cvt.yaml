@@ -21,7 +21,9 @@ operands:
   hi: f32 -- The value for the upper half.
   lo: f32 -- The value for the lower half.
   values: f32[4] -- The values, from the highest field of the result to the lowest.
-  random: b32 -- Random bits, shared out among the values.
+  random: b32 -- Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each 16
+    must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two get
+    the upper byte of each half, and the last two the lower.
   scale: ue8m0 if scaled::n1::ue8m0 -- The biased exponent of the scale; 127 stands for 1.
   scales: ue8m0x2 if scaled::n2::ue8m0 -- A biased exponent for each half; 127 stands for 1.
 requires:
@@ -193,6 +195,7 @@ pitfalls:
   - Where two floats are packed, the first lands in the upper half. For elements in memory order, pass `x[1], x[0]`.
   - A NaN becomes the integer 0, unless the source is `.f64` or the result has 64 bits; then only the top bit is set.
   - The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.
+  - "`.rs` to `.f16x2` takes 13 random bits for each value, and the others must be zero. Pass `random & 0x1fff1fff`."
   - On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal input
     can become the least subnormal half.
   - On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes infinite, or with

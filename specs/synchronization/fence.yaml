@@ -8,7 +8,8 @@ description: |
   a later load.
 
   A proxy is a path to memory with caches of its own: ordinary accesses are generic, bulk copies and `wgmma` are
-  asynchronous, and tensor maps have a third. Only a proxy fence orders accesses on different paths.
+  asynchronous, tensor maps have a third, and `fabric` operations reach an endpoint through a fourth. Only a proxy fence
+  orders accesses on different paths.
 effect: memory
 requires: sm_70 ptx 6.0
 modifiers:
@@ -75,7 +76,7 @@ variants:
     requires: sm_90 ptx 8.3
   - syntax: fence.proxy.<proxies>.alias.<sem>.<scope>
     group: proxy_fabric
-    summary: Orders accesses through the second proxy of the name before those through the first.
+    summary: Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
     modifiers: {proxies: "generic::fabric fabric::generic fabric::fabric", scope: sys}
     requires: sm_100 ptx 9.3
     call: [default, fence_proxy_<proxies>_alias(sem)]
@@ -101,6 +102,9 @@ pitfalls:
     a barrier, before one of them starts a bulk copy or a `wgmma` that reads the data.
   - Reads need it too. Before a bulk copy refills shared memory that threads have read with ordinary loads, each reader
     calls `fence_proxy_async` and then arrives at the barrier that frees the buffer.
+  - The fabric fences are named `to::from`. To read with ordinary loads what a `fabric` operation wrote, acquire with
+    `generic::fabric`. They cover the endpoint's memory alone; such an operation reaches shared memory through the
+    asynchronous proxy.
   - A tensor map in global memory is read through the tensormap proxy. Each block acquires it with
     `fence_proxy_tensormap_generic` before its first use, also if the host wrote it with `cudaMemcpy`.
 example: |

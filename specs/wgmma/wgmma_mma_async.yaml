@@ -69,6 +69,7 @@ pitfalls:
   - Products of `.e4m3` and `.e5m2` are summed with less than single precision, even into `.f32`. Over a long K, add
     partial sums to a second accumulator.
   - Only sm_90a has it. Later GPUs have `tcgen05.mma` or `mma`.
+  - All four warps must pass the same descriptors.
 example: |
   #include <ptxgen/matrix_descriptor.cuh>
   #include <ptxgen/wgmma_commit_group.cuh>

@@ -57,6 +57,7 @@ pitfalls:
   - The call returns before `d` is written or `a` is read. Pass both arrays to `wgmma_wait_group`.
   - '`selector` is the first immediate, so the others come one place later than in `wgmma.mma_async`.'
   - The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
+  - All four warps must pass the same descriptors.
 example: |
   __device__ void multiply_add(float (&d)[64], unsigned long long a, unsigned long long b, unsigned metadata) {
     ptxgen::wgmma_mma_async_sp_f32_bf16_bf16(d, a, b, metadata, true);

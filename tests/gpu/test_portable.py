@@ -57,6 +57,7 @@ def test_host_owners(gpu, tmp_path):
 
 
 CONTENTION = """
+#include <ptxgen/barrier_cluster.cuh>
 template <class S> DEVICE void contend(T* cell, const T* values, T* olds, S s) {
   const u32 n = row_major_block_id() * block_shape().x + row_major_thread_id();
   const T value = values[n];
@@ -81,6 +82,15 @@ KERNEL on_system(T* cell, const T* values, T* olds) { contend(cell, values, olds
 KERNEL __cluster_dims__(4) on_cluster(T* cell, const T* values, T* olds) {
   contend(cell, values, olds, scope::cluster);
 }
+KERNEL __cluster_dims__(4) on_another_block(T* cell, const T* values, T* olds) {
+  SHARED T copy[11];
+  const u32 n = row_major_block_id() * block_shape().x + row_major_thread_id();
+  if (n < 11) copy[n] = cell[n];
+  ptxgen::barrier_cluster_arrive(), ptxgen::barrier_cluster_wait();
+  contend(static_cast<T*>(__cluster_map_shared_rank(copy, 0)), values, olds, scope::cluster);
+  ptxgen::barrier_cluster_arrive(), ptxgen::barrier_cluster_wait();
+  if (n < 11) cell[n] = copy[n];
+}
 KERNEL on_block(T* cell, const T* values, T* olds) {
   SHARED T copy[11];
   const u32 n = row_major_thread_id();
@@ -99,7 +109,7 @@ TYPES = {"int32": "int", "uint32": "u32", "int64": "long", "uint64": "u64", "flo
 def test_atomics_under_contention(gpu, name):
     integer, rng = "int" in name, np.random.default_rng(5)
     module = gpu.compile(builds.source(f"using T = {TYPES[name]};\n#define INTEGER {int(integer)}\n{CONTENTION}"))
-    for scope, blocks in [("device", 64), ("system", 16), ("cluster", 4), ("block", 1)]:
+    for scope, blocks in [("device", 64), ("system", 16), ("cluster", 4), ("another_block", 4), ("block", 1)]:
         count = 128 * blocks
         if integer:
             values = rng.integers(np.iinfo(name).min, np.iinfo(name).max, count, name)

@@ -20,15 +20,19 @@ class Model:
         self.library.launch(self.library[name], pointers, (ctypes.c_uint * 6)(*shapes), self.warp)
 
 
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    path = tmp_path_factory.mktemp("model") / "kernels.so"
+def build(folder, *options):
+    path = folder / "kernels.so"
     model = ["-include", Path(__file__).with_name("wavefront.h"), "-Wno-ignored-attributes", "-shared", "-fPIC"]
     # An overlong shift or a signed overflow stops the run.
     checked = ["-fsanitize=shift,signed-integer-overflow", "-fsanitize-trap=all"]
     command = [toolchains.tool("clang++-22"), "-x", "c++", "-std=c++20", f"-I{toolchains.INCLUDE}", *model, *checked]
-    builds.succeed(*command, "-", "-o", path, text=checks.SOURCE)
+    builds.succeed(*command, *options, "-", "-o", path, text=checks.SOURCE)
     return ctypes.CDLL(str(path))
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture(params=[32, 64])
@@ -54,6 +58,11 @@ def test_warp(model, check):
 @pytest.mark.parametrize("size", checks.SIZES)
 def test_shuffles(model, size):
     checks.shuffles(model, model.warp, size)
+
+
+@pytest.mark.parametrize("generation", ["GFX10", "GFX11"])
+def test_shuffles_cross_the_halves_of_64_lanes_where_ds_bpermute_cannot(generation, tmp_path):
+    checks.shuffles(Model(build(tmp_path, f"-D__{generation}__", "-D__HIP_DEVICE_COMPILE__"), 64), 64, 1)
 
 
 def test_barrier_across_launches_of_other_shapes(library):

@@ -81,7 +81,10 @@ def expected_ptx(operation, type_, order, failure, scope):
         return [*before, f"ld.relaxed.{scope}.b{bits}", f"atom.{prefix}.cas.b{bits}"]
     add = f"add.{type_.replace('s', 'u')}"
     suffixes = {"add": add, "sub": add, "min": f"min.{type_}", "max": f"max.{type_}", "exchange": f"exch.b{bits}"}
-    return [*before, f"atom.{prefix}." + suffixes.get(name, f"{'cas' if failure else name}.b{bits}")]
+    suffix = suffixes.get(name, f"{'cas' if failure else name}.b{bits}")
+    if bits == "64" and name in ("min", "max", "and", "or", "xor"):  # these test for global memory first
+        return [*before, f"atom.{prefix}.global.{suffix}"]
+    return [*before, f"atom.{prefix}.{suffix}"]
 
 
 def scoped_opcodes(statements):
@@ -97,8 +100,23 @@ def test_ptx(compiler, kernels, request):
     found = readback.kernels(ptx)
     for (operation, type_), chosen in kernels.items():
         expected = [opcode for case in chosen for opcode in expected_ptx(operation, type_, *case)]
-        assert scoped_opcodes(found[f"{operation}_{type_}"]) == expected, (operation, type_)
+        opcodes = scoped_opcodes(found[f"{operation}_{type_}"])
+        if any(".global." in opcode for opcode in expected):  # clang keeps the loop for other memory, tested below
+            opcodes = [opcode for opcode in opcodes if not opcode.endswith(".cas.b64") and not opcode.startswith("ld.")]
+        assert opcodes == expected, (operation, type_)
     assert (outcome := toolchains.ptxas().assemble(ptx, "sm_90")).ok, outcome
+
+
+@pytest.mark.parametrize(("target", "loops"), [("sm_80", False), ("sm_90", True), ("sm_100", True), ("sm_120", True)])
+def test_what_ptxas_breaks_in_another_blocks_shared_memory_is_a_loop_there(target, loops):
+    kernels = "".join(
+        f"KERNEL {name}(u64** p) {{ atomic_fetch_{name}(*p, 5, order::release, scope::device); }}"
+        for name in ("min", "max", "and", "or", "xor")
+    ).replace("KERNEL ", "KERNEL k_")
+    for name, statements in readback.kernels(builds.ptx(builds.source(kernels), "nvrtc", target)).items():
+        suffix = f"{name[2:]}.{'u' if name in ('k_min', 'k_max') else 'b'}64"
+        split = {"ld.relaxed.gpu.b64", "atom.release.gpu.cas.b64", f"atom.release.gpu.global.{suffix}"}
+        assert set(scoped_opcodes(statements)) == (split if loops else {f"atom.release.gpu.{suffix}"})
 
 
 def test_cluster_scope_widens_before_sm_90():
@@ -175,6 +193,17 @@ def test_amd_objects(clang, target, kernels, request, tmp_path):
         kernels = {kernel: chosen[n % 13 :: 13] for n, (kernel, chosen) in enumerate(kernels.items())}
     content = builds.amd_object(program(kernels), clang, target, tmp_path)
     assert all(f"{operation}_{type_}.kd".encode() in content for operation, type_ in kernels)
+
+
+@pytest.mark.parametrize("scope", ["device", "system"])
+def test_only_system_scope_pays_for_host_and_peer_memory_on_amd(scope):
+    """Clang 22 marks an atomic as being on neither, and may then pick an instruction that fails there."""
+    kernels = {(operation, "s64"): [("relaxed", None, scope)] for operation in OPERATIONS[2:-2]}
+    kernels |= {("fetch_add", "f32"): [("relaxed", None, scope)]}
+    updates = re.findall(r"atomicrmw.*", builds.llvm_ir(program(kernels), "clang++-22", "gfx942"))
+    assert len(updates) == len(kernels)
+    for promise in ("amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory"):
+        assert {promise in update for update in updates} == {scope == "device"}
 
 
 def test_the_grid_barrier_releases_and_acquires_for_the_device():

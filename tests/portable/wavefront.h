@@ -99,8 +99,22 @@ inline unsigned long __builtin_amdgcn_ballot_w64(bool vote) {
   });
 }
 
+/// On gfx10 and gfx11 it stays in the caller's 32 lanes.
 inline int __builtin_amdgcn_ds_bpermute(int address, int value) {
-  return model::exchange(value, [=](const unsigned* values) { return values[address / 4u % model::wave_size]; });
+#if defined(__GFX10__) || defined(__GFX11__)
+  const unsigned source = (model::lane & 32) | address / 4u % 32;
+#else
+  const unsigned source = address / 4u % model::wave_size;
+#endif
+  return model::exchange(value, [=](const unsigned* values) { return values[source]; });
+}
+
+inline int __builtin_amdgcn_readlane(int value, int source) {
+  return model::exchange(value, [=](const unsigned* values) { return values[source]; });
+}
+
+inline unsigned __builtin_amdgcn_permlane64(unsigned value) {
+  return model::exchange(value, [](const unsigned* values) { return values[model::lane ^ 32]; });
 }
 
 /// V_PERM_B32 for selector bytes up to 7. The first operand holds the high bytes.

@@ -95,7 +95,7 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
      - The value for the lower half.
    * - ``random``
      - ``b32``
-     - Random bits, shared out among the values.
+     - Random bits. Of two values, ``hi`` gets the upper 16 and ``lo`` the lower; for ``.f16x2`` the top 3 of each 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for ``.e2m1x4`` the first two get the upper byte of each half, and the last two the lower.
    * - ``values``
      - ``f32``, array of 4
      - The values, from the highest field of the result to the lowest.

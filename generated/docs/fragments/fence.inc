@@ -179,7 +179,7 @@ Makes the tensor copies that follow see a tensor map that was published.
 
 ..  part 7.
 
-Orders accesses through the second proxy of the name before those through the first.
+Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 
 .. code-block:: text
 

@@ -154,7 +154,7 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      - The first lane in the high half, and the first column in the low half; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647
-     - What the second access adds to ``taddr``.
+     - What the second access adds to ``taddr``. PTX has no default; the call's is 0, as in ``cuda::ptx``.
    * - ``reduced``
      - output: ``u32``, ``s32`` or ``f32``
      - The least or greatest value.

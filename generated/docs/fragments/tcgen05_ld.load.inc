@@ -61,4 +61,4 @@
      - The first lane in the high half, and the first column in the low half; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647
-     - What the second access adds to ``taddr``.
+     - What the second access adds to ``taddr``. PTX has no default; the call's is 0, as in ``cuda::ptx``.

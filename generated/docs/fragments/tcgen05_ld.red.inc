@@ -67,4 +67,4 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      - The first lane in the high half, and the first column in the low half; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647
-     - What the second access adds to ``taddr``.
+     - What the second access adds to ``taddr``. PTX has no default; the call's is 0, as in ``cuda::ptx``.

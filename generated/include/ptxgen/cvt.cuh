@@ -10,6 +10,9 @@
 //
 // Pitfall: The 6-bit and 4-bit formats have no NaN, so a NaN becomes their largest positive value.
 //
+// Pitfall: `.rs` to `.f16x2` takes 13 random bits for each value, and the others must be zero. Pass `random &
+// 0x1fff1fff`.
+//
 // Pitfall: On an H100, `.ftz` does nothing from `.f32` to `.f16`, against the manual. With `.rp` or `.rm`, a subnormal
 // input can become the least subnormal half.
 //
@@ -22881,7 +22884,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
@@ -22902,7 +22907,9 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
@@ -22923,7 +22930,9 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
@@ -22946,7 +22955,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
@@ -22969,7 +22980,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
@@ -22992,7 +23005,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
@@ -23015,7 +23030,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
@@ -23038,7 +23055,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
@@ -23060,7 +23079,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
@@ -23084,7 +23105,9 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e4m3x4_f32(ValuesType&& values, Others... ot
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
@@ -23108,7 +23131,9 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e5m2x4_f32(ValuesType&& values, Others... ot
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
@@ -23132,7 +23157,9 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e2m3x4_f32(ValuesType&& values, Others... ot
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
@@ -23156,7 +23183,9 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e3m2x4_f32(ValuesType&& values, Others... ot
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
@@ -23180,7 +23209,9 @@ PTXGEN_DEVICE auto cvt_rs_satfinite_e2m1x4_f32(ValuesType&& values, Others... ot
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
@@ -23204,7 +23235,9 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e4m3x4_f32(ValuesType&& values, Others.
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
@@ -23228,7 +23261,9 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e5m2x4_f32(ValuesType&& values, Others.
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
@@ -23252,7 +23287,9 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m3x4_f32(ValuesType&& values, Others.
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
@@ -23276,7 +23313,9 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e3m2x4_f32(ValuesType&& values, Others.
 ///
 /// Needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param values The values, from the highest field of the result to the lowest.
-/// @param random Random bits, shared out among the values.
+/// @param random Random bits. Of two values, `hi` gets the upper 16 and `lo` the lower; for `.f16x2` the top 3 of each
+/// 16 must be zero. Of four, the first two share the upper 16 and the last two the lower; for `.e2m1x4` the first two
+/// get the upper byte of each half, and the last two the lower.
 /// @return The result.
 template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {

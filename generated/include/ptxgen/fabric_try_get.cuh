@@ -6,6 +6,9 @@
 // exits.
 //
 // Pitfall: A completed phase does not mean that the copy succeeded. Read the barrier's report.
+//
+// Pitfall: The endpoint is read through the fabric proxy, so ordinary writes to that memory need the fabric fences of
+// `fence`. The destination is written through the async proxy.
 #ifndef PTXGEN_FABRIC_TRY_GET_CUH
 #define PTXGEN_FABRIC_TRY_GET_CUH
 

@@ -6,6 +6,9 @@
 //
 // Pitfall: Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid
 // exits.
+//
+// Pitfall: The endpoint is read through the fabric proxy, so ordinary writes to that memory need the fabric fences of
+// `fence`. The destination is written through the async proxy.
 #ifndef PTXGEN_FABRIC_TRY_PULLRED_CUH
 #define PTXGEN_FABRIC_TRY_PULLRED_CUH
 

@@ -6,6 +6,9 @@
 //
 // Pitfall: Call `fabric_submit` before the phase of the barrier can complete, and wait for that phase before the grid
 // exits.
+//
+// Pitfall: The source is read through the async proxy, so its writers call `fence_proxy_async` first. The endpoint is
+// reached through the fabric proxy, so ordinary accesses to that memory need the fabric fences of `fence`.
 #ifndef PTXGEN_FABRIC_TRY_PUT_CUH
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 

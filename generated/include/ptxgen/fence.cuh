@@ -11,6 +11,10 @@
 // Pitfall: Reads need it too. Before a bulk copy refills shared memory that threads have read with ordinary loads,
 // each reader calls `fence_proxy_async` and then arrives at the barrier that frees the buffer.
 //
+// Pitfall: The fabric fences are named `to::from`. To read with ordinary loads what a `fabric` operation wrote,
+// acquire with `generic::fabric`. They cover the endpoint's memory alone; such an operation reaches shared memory
+// through the asynchronous proxy.
+//
 // Pitfall: A tensor map in global memory is read through the tensormap proxy. Each block acquires it with
 // `fence_proxy_tensormap_generic` before its first use, also if the host wrote it with `cudaMemcpy`.
 #ifndef PTXGEN_FENCE_CUH
@@ -366,7 +370,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.generic::fabric.alias.<sem>.sys;
 ///       sem: .acquire .release
@@ -384,7 +388,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
     asm volatile("fence.proxy.generic::fabric.alias.release.sys;" : : : "memory");
 }
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.generic::fabric.alias.<sem>.sys;
 ///       sem: .acquire .release
@@ -401,7 +405,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
     asm volatile("fence.proxy.generic::fabric.alias.release.sys;" : : : "memory");
 }
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.fabric::generic.alias.<sem>.sys;
 ///       sem: .acquire .release
@@ -419,7 +423,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
     asm volatile("fence.proxy.fabric::generic.alias.release.sys;" : : : "memory");
 }
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.fabric::generic.alias.<sem>.sys;
 ///       sem: .acquire .release
@@ -436,7 +440,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
     asm volatile("fence.proxy.fabric::generic.alias.release.sys;" : : : "memory");
 }
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.fabric::fabric.alias.<sem>.sys;
 ///       sem: .acquire .release
@@ -454,7 +458,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
     asm volatile("fence.proxy.fabric::fabric.alias.release.sys;" : : : "memory");
 }
 
-/// Orders accesses through the second proxy of the name before those through the first.
+/// Releases or acquires earlier accesses through the second proxy of the name, for later ones through the first.
 ///
 ///     fence.proxy.fabric::fabric.alias.<sem>.sys;
 ///       sem: .acquire .release

@@ -5,6 +5,9 @@
 // Pitfall: Plain `.sp` is much slower on some GPUs. Use `.sp::ordered_metadata` where the toolkit has it.
 //
 // Pitfall: The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
+//
+// Pitfall: With `.kind::f8f6f4` and `.kind::mxf8f6f4` each element takes a byte. A 6-bit one lies in bits 0 to 5, and
+// an `.e2m1` in bits 2 to 5.
 #ifndef PTXGEN_MMA_SP_CUH
 #define PTXGEN_MMA_SP_CUH
 

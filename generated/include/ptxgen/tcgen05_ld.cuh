@@ -6,6 +6,8 @@
 // the wait.
 //
 // Pitfall: Warp `w` of a warpgroup reaches only lanes `32 * w` to `32 * w + 31`, and `taddr` must name those.
+//
+// Pitfall: With `.16x32bx2`, a `split` that is left out is 0, so both halves of the warp read the same columns.
 #ifndef PTXGEN_TCGEN05_LD_CUH
 #define PTXGEN_TCGEN05_LD_CUH
 
@@ -665,7 +667,7 @@ PTXGEN_DEVICE auto tcgen05_ld_32x32b_pack_16b(DType&& d, Others... others)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
@@ -746,7 +748,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x32bx2(DType&& d, Others... others)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
@@ -1541,7 +1543,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others...
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
@@ -1889,7 +1891,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... other
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
@@ -2009,7 +2011,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... o
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
@@ -2129,7 +2131,7 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... o
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-/// @param split What the second access adds to `taddr`.
+/// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(

@@ -6,6 +6,8 @@
 // address.
 //
 // Pitfall: The stride counts elements, not bytes, also where they are narrower than a byte.
+//
+// Pitfall: A stride shorter than a dense row or column is undefined, so 0 does not repeat one.
 #ifndef PTXGEN_WMMA_LOAD_CUH
 #define PTXGEN_WMMA_LOAD_CUH
 

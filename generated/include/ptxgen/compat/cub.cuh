@@ -44,7 +44,7 @@ PTXGEN_DEVICE int WARP_ALL(int predicate, lane_mask member_mask) { return portab
 
 /// Returns an `int` on NVIDIA, as in CUB.
 PTXGEN_DEVICE auto WARP_BALLOT(int predicate, lane_mask member_mask) {
-  using Result = portable::detail::choice<sizeof(lane_mask) == sizeof(int), int, lane_mask>::type;
+  using Result = portable::detail::choice<sizeof(lane_mask) == sizeof(int), int, portable::detail::mask_result>::type;
   return static_cast<Result>(portable::warp_ballot(predicate != 0, member_mask));
 }
 
@@ -61,13 +61,13 @@ PTXGEN_DEVICE int RowMajorTid(int block_dim_x, int block_dim_y, int block_dim_z)
 
 PTXGEN_DEVICE unsigned LaneId() { return portable::lane_id(); }
 PTXGEN_DEVICE unsigned WarpId() { return portable::warp_id(); }
-PTXGEN_DEVICE lane_mask LaneMaskLt() { return portable::lane_mask_lt(); }
-PTXGEN_DEVICE lane_mask LaneMaskLe() { return portable::lane_mask_le(); }
-PTXGEN_DEVICE lane_mask LaneMaskGt() { return portable::lane_mask_gt(); }
-PTXGEN_DEVICE lane_mask LaneMaskGe() { return portable::lane_mask_ge(); }
+PTXGEN_DEVICE auto LaneMaskLt() { return portable::lane_mask_lt(); }
+PTXGEN_DEVICE auto LaneMaskLe() { return portable::lane_mask_le(); }
+PTXGEN_DEVICE auto LaneMaskGt() { return portable::lane_mask_gt(); }
+PTXGEN_DEVICE auto LaneMaskGe() { return portable::lane_mask_ge(); }
 
 template <int LABEL_BITS>
-PTXGEN_DEVICE lane_mask MatchAny(unsigned label) { return portable::match_any<LABEL_BITS>(label); }
+PTXGEN_DEVICE auto MatchAny(unsigned label) { return portable::match_any<LABEL_BITS>(label); }
 
 // `flags` is the clamp operand of PTX's shfl.sync. It can only describe 32 lanes, so each half of a wavefront of 64
 // acts as a warp of its own.

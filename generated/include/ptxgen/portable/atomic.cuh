@@ -111,6 +111,13 @@ using for_failure = typename choice<ordering<O>::can_load, O,
 
 #if PTXGEN_AMD
 
+// Newer clang takes an atomic to be on neither host, peer nor fine-grained memory, unless it is told so.
+#if __has_cpp_attribute(clang::atomic)
+#define PTXGEN_ON_ANY_MEMORY [[clang::atomic(fine_grained_memory, remote_memory)]]
+#else
+#define PTXGEN_ON_ANY_MEMORY
+#endif
+
 template <class S> inline constexpr int hip_scope = __HIP_MEMORY_SCOPE_SYSTEM;
 template <> inline constexpr int hip_scope<scope::thread_t> = __HIP_MEMORY_SCOPE_SINGLETHREAD;
 template <> inline constexpr int hip_scope<scope::warp_t> = __HIP_MEMORY_SCOPE_WAVEFRONT;
@@ -193,39 +200,68 @@ PTXGEN_DEVICE void fence() {
   ptx_fence<typename ordering<O>::fence, S>();
 }
 
+// What `atom` would store. In a minimum or maximum a number beats a NaN. For float that takes one instruction; for
+// double, comparing is shorter than `fmin`.
+#if PTXGEN_CLANG
+PTXGEN_DEVICE float combine(op_min_t, float a, float b) { return __builtin_fminf(a, b); }
+PTXGEN_DEVICE float combine(op_max_t, float a, float b) { return __builtin_fmaxf(a, b); }
+#else
+PTXGEN_DEVICE float combine(op_min_t, float a, float b) { return ::fminf(a, b); }
+PTXGEN_DEVICE float combine(op_max_t, float a, float b) { return ::fmaxf(a, b); }
+#endif
+PTXGEN_DEVICE double combine(op_min_t, double a, double b) { return b < a || a != a ? b : a; }
+PTXGEN_DEVICE double combine(op_max_t, double a, double b) { return b > a || a != a ? b : a; }
+template <class Type> PTXGEN_DEVICE Type combine(op_min_t, Type a, Type b) { return b < a ? b : a; }
+template <class Type> PTXGEN_DEVICE Type combine(op_max_t, Type a, Type b) { return b > a ? b : a; }
+template <class Type> PTXGEN_DEVICE Type combine(op_add_t, Type a, Type b) { return a + b; }
+template <class Type> PTXGEN_DEVICE Type combine(op_and_op_t, Type a, Type b) { return a & b; }
+template <class Type> PTXGEN_DEVICE Type combine(op_or_op_t, Type a, Type b) { return a | b; }
+template <class Type> PTXGEN_DEVICE Type combine(op_xor_op_t, Type a, Type b) { return a ^ b; }
+
+/// The operation as a loop of compare-and-swap.
+template <class O, class S, class Operation, class Type>
+PTXGEN_DEVICE Type loop(Operation operation, Type* address, Type value) {
+  using Word = word<Type>;
+  const auto target = reinterpret_cast<Word*>(address);
+  Word expected, found = ::ptxgen::ld(sem_relaxed, ptx_scope<S>{}, target);
+  do {
+    expected = found;
+    const auto desired = to<Word>(detail::combine(operation, to<Type>(expected), value));
+    found = ::ptxgen::atom(typename ordering<O>::update{}, ptx_scope<S>{}, op_cas, target, expected, desired);
+  } while (found != expected);
+  return to<Type>(found);
+}
+
+/// Whether ptxas makes this `atom` a plain load and store in another block's shared memory. These are the hazards
+/// remote_atomic and, before CUDA 12.3, remote_float_add.
+template <class Operation, class Register>
+inline constexpr bool fails_remotely = PTXGEN_SM >= 90 && (is_same<Operation, op_add_t>
+  ? is_float<Register> && PTXGEN_PTX < 830
+  : sizeof(Register) == 8 && !is_any<Operation, op_exch_t, op_cas_t>);
+
+PTXGEN_DEVICE bool is_global(const void* address) {
+#if PTXGEN_CLANG
+  return __nvvm_isspacep_global(address);
+#else
+  return __isGlobal(address);
+#endif
+}
+
 /// `atom` on the operands as values of `Register`.
 template <class O, class S, class Register, class Operation, class Type, class... Operands>
 PTXGEN_DEVICE plain<Type> update(Operation operation, Type* address, Operands... operands) {
   ptx_fence<typename ordering<O>::leading_fence, S>();
   const auto target = reinterpret_cast<Register*>(const_cast<plain<Type>*>(address));
-  return to<plain<Type>>(
-    ::ptxgen::atom(typename ordering<O>::update{}, ptx_scope<S>{}, operation, target, to<Register>(operands)...));
-}
-
-// A number beats a NaN. For float that takes one instruction; for double, comparing is shorter than `fmin`.
-#if PTXGEN_CLANG
-PTXGEN_DEVICE float extreme(op_min_t, float a, float b) { return __builtin_fminf(a, b); }
-PTXGEN_DEVICE float extreme(op_max_t, float a, float b) { return __builtin_fmaxf(a, b); }
-#else
-PTXGEN_DEVICE float extreme(op_min_t, float a, float b) { return ::fminf(a, b); }
-PTXGEN_DEVICE float extreme(op_max_t, float a, float b) { return ::fmaxf(a, b); }
-#endif
-PTXGEN_DEVICE double extreme(op_min_t, double a, double b) { return b < a || a != a ? b : a; }
-PTXGEN_DEVICE double extreme(op_max_t, double a, double b) { return b > a || a != a ? b : a; }
-
-/// PTX has no atomic minimum or maximum of float and double.
-template <class O, class S, class Operation, class Type>
-PTXGEN_DEVICE plain<Type> update_in_loop(Operation operation, Type* address, plain<Type> value) {
-  using Word = word<Type>;
-  const auto target = reinterpret_cast<Word*>(const_cast<plain<Type>*>(address));
-  ptx_fence<typename ordering<O>::leading_fence, S>();
-  Word expected, found = ::ptxgen::ld(sem_relaxed, ptx_scope<S>{}, target);
-  do {
-    expected = found;
-    const auto desired = to<Word>(extreme(operation, to<plain<Type>>(expected), value));
-    found = ::ptxgen::atom(typename ordering<O>::update{}, ptx_scope<S>{}, op_cas, target, expected, desired);
-  } while (found != expected);
-  return to<plain<Type>>(found);
+  using Semantics = typename ordering<O>::update;
+  if constexpr (is_float<Register> && is_any<Operation, op_min_t, op_max_t>) { // PTX has no such `atom`
+    return loop<O, S>(operation, target, operands...);
+  } else if constexpr (fails_remotely<Operation, Register>) {
+    if (!is_global(target)) return to<plain<Type>>(loop<O, S>(operation, target, to<Register>(operands)...));
+    return to<plain<Type>>(
+      ::ptxgen::atom(Semantics{}, ptx_scope<S>{}, space_global, operation, target, to<Register>(operands)...));
+  } else {
+    return to<plain<Type>>(::ptxgen::atom(Semantics{}, ptx_scope<S>{}, operation, target, to<Register>(operands)...));
+  }
 }
 
 #endif
@@ -294,7 +330,11 @@ PTXGEN_DEVICE detail::plain<Type> atomic_exchange(Type* address, detail::plain<T
   static_assert(is_scope<S>, "atomic_exchange takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_exchange(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_exchange(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_exchange(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
   return detail::update<O, S, detail::word<Type>>(op_exch, address, value);
 #endif
@@ -311,7 +351,11 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_add(Type* address, detail::plain<
   static_assert(is_scope<S>, "atomic_fetch_add takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_add(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_add(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_add(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
   using Register = typename detail::choice<detail::is_float<Type>, detail::plain<Type>, detail::word<Type>>::type;
   return detail::update<O, S, Register>(op_add, address, value);
@@ -330,9 +374,17 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_sub(Type* address, detail::plain<
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
 #if __has_builtin(__hip_atomic_fetch_sub)
-  return __hip_atomic_fetch_sub(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_sub(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_sub(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
-  return __hip_atomic_fetch_add(address, detail::negative(value), detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_add(address, detail::negative(value), detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_add(address, detail::negative(value), detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #endif
 #else
   using Register = typename detail::choice<detail::is_float<Type>, detail::plain<Type>, detail::word<Type>>::type;
@@ -351,7 +403,11 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_and(Type* address, detail::plain<
   static_assert(is_scope<S>, "atomic_fetch_and takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_and(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_and(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_and(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
   return detail::update<O, S, detail::word<Type>>(op_and_op, address, value);
 #endif
@@ -368,7 +424,11 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_or(Type* address, detail::plain<T
   static_assert(is_scope<S>, "atomic_fetch_or takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_or(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_or(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_or(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
   return detail::update<O, S, detail::word<Type>>(op_or_op, address, value);
 #endif
@@ -385,7 +445,11 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_xor(Type* address, detail::plain<
   static_assert(is_scope<S>, "atomic_fetch_xor takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_xor(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_xor(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_xor(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
   return detail::update<O, S, detail::word<Type>>(op_xor_op, address, value);
 #endif
@@ -402,10 +466,13 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_min(Type* address, detail::plain<
   static_assert(is_scope<S>, "atomic_fetch_min takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_min(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_min(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_min(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
-  if constexpr (detail::is_float<Type>) return detail::update_in_loop<O, S>(op_min, address, value);
-  else return detail::update<O, S, detail::plain<Type>>(op_min, address, value);
+  return detail::update<O, S, detail::plain<Type>>(op_min, address, value);
 #endif
 }
 
@@ -420,10 +487,13 @@ PTXGEN_DEVICE detail::plain<Type> atomic_fetch_max(Type* address, detail::plain<
   static_assert(is_scope<S>, "atomic_fetch_max takes a scope, such as scope::device, after the order");
 #if PTXGEN_AMD
   const detail::ordered<O, S> ordered;
-  return __hip_atomic_fetch_max(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_fetch_max(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_fetch_max(address, value, detail::ordering<O>::value, detail::hip_scope<S>);
+  }
 #else
-  if constexpr (detail::is_float<Type>) return detail::update_in_loop<O, S>(op_max, address, value);
-  else return detail::update<O, S, detail::plain<Type>>(op_max, address, value);
+  return detail::update<O, S, detail::plain<Type>>(op_max, address, value);
 #endif
 }
 
@@ -443,8 +513,13 @@ PTXGEN_DEVICE bool atomic_compare_exchange_strong(
 #if PTXGEN_AMD
   const detail::ordered<Both, S> ordered;
   // Clang takes the address spaces to order from the success order alone, so that one covers the failure order too.
-  return __hip_atomic_compare_exchange_strong(address, &expected, desired,
-    detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_compare_exchange_strong(address, &expected, desired,
+      detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_compare_exchange_strong(address, &expected, desired,
+      detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  }
 #else
   using Word = detail::word<Type>;
   const Word wanted = detail::to<Word>(expected);
@@ -482,8 +557,13 @@ PTXGEN_DEVICE bool atomic_compare_exchange_weak(
 #if PTXGEN_AMD
   const detail::ordered<Both, S> ordered;
   // Clang takes the address spaces to order from the success order alone, so that one covers the failure order too.
-  return __hip_atomic_compare_exchange_weak(address, &expected, desired,
-    detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  if constexpr (detail::is_same<S, scope::system_t>) PTXGEN_ON_ANY_MEMORY {
+    return __hip_atomic_compare_exchange_weak(address, &expected, desired,
+      detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  } else {
+    return __hip_atomic_compare_exchange_weak(address, &expected, desired,
+      detail::ordering<Both>::value, detail::ordering<Failure>::value, detail::hip_scope<S>);
+  }
 #else
   using Word = detail::word<Type>;
   const Word wanted = detail::to<Word>(expected);

@@ -7,6 +7,7 @@
 #define PTXGEN_PORTABLE_WARP_CUH
 
 #include "thread.cuh"
+#include "wide_mask.cuh"
 
 #if PTXGEN_NVIDIA
 #include "../bar.cuh"
@@ -29,7 +30,7 @@ using lane_mask = uint32_t;
 inline constexpr int max_warp_size = 8 * sizeof(lane_mask);
 
 /// As `members`, every lane of the warp.
-inline constexpr lane_mask all_lanes = ~lane_mask{0};
+inline constexpr detail::mask_result all_lanes{~lane_mask{0}};
 
 /// The lanes in a warp. The optimiser knows the value, but on AMD it is no constant expression.
 PTXGEN_DEVICE uint32_t warp_size() {
@@ -54,50 +55,50 @@ PTXGEN_DEVICE uint32_t lane_id() {
 PTXGEN_DEVICE uint32_t warp_id() { return row_major_thread_id() / warp_size(); }
 
 /// The lanes below the caller's.
-PTXGEN_DEVICE lane_mask lane_mask_lt() {
+PTXGEN_DEVICE detail::mask_result lane_mask_lt() {
 #if PTXGEN_AMD
-  return (lane_mask{1} << lane_id()) - 1;
+  return detail::mask_result((lane_mask{1} << lane_id()) - 1);
 #else
   return get_sreg_lanemask_lt();
 #endif
 }
 
 /// The lanes up to the caller's.
-PTXGEN_DEVICE lane_mask lane_mask_le() {
+PTXGEN_DEVICE detail::mask_result lane_mask_le() {
 #if PTXGEN_AMD
-  return (lane_mask{2} << lane_id()) - 1;
+  return detail::mask_result((lane_mask{2} << lane_id()) - 1);
 #else
   return get_sreg_lanemask_le();
 #endif
 }
 
 /// The lanes above the caller's.
-PTXGEN_DEVICE lane_mask lane_mask_gt() {
+PTXGEN_DEVICE detail::mask_result lane_mask_gt() {
 #if PTXGEN_AMD
-  return ~lane_mask_le() & (all_lanes >> (max_warp_size - warp_size()));
+  return detail::mask_result(~lane_mask_le() & (all_lanes >> (max_warp_size - warp_size())));
 #else
   return get_sreg_lanemask_gt();
 #endif
 }
 
 /// The lanes from the caller's up.
-PTXGEN_DEVICE lane_mask lane_mask_ge() {
+PTXGEN_DEVICE detail::mask_result lane_mask_ge() {
 #if PTXGEN_AMD
-  return ~lane_mask_lt() & (all_lanes >> (max_warp_size - warp_size()));
+  return detail::mask_result(~lane_mask_lt() & (all_lanes >> (max_warp_size - warp_size())));
 #else
   return get_sreg_lanemask_ge();
 #endif
 }
 
 /// The members whose predicate is true.
-PTXGEN_DEVICE lane_mask warp_ballot(bool predicate, lane_mask members = all_lanes) {
+PTXGEN_DEVICE detail::mask_result warp_ballot(bool predicate, lane_mask members = all_lanes) {
 #if !PTXGEN_AMD
   return vote_sync_ballot(predicate, members);
 #elif __clang_major__ >= 19
-  return __builtin_amdgcn_ballot_w64(predicate) & members;
+  return detail::mask_result(__builtin_amdgcn_ballot_w64(predicate) & members);
 #else
   constexpr int not_equal = 33; // LLVM's code for the comparison
-  return __builtin_amdgcn_uicmp(predicate, 0, not_equal) & members;
+  return detail::mask_result(__builtin_amdgcn_uicmp(predicate, 0, not_equal) & members);
 #endif
 }
 
@@ -119,7 +120,7 @@ PTXGEN_DEVICE bool warp_all(bool predicate, lane_mask members = all_lanes) {
 
 /// The members whose label has the same low `Bits` bits as the caller's.
 template <int Bits>
-PTXGEN_DEVICE lane_mask match_any(uint32_t label, lane_mask members = all_lanes) {
+PTXGEN_DEVICE detail::mask_result match_any(uint32_t label, lane_mask members = all_lanes) {
   static_assert(0 <= Bits && Bits <= 32, "match_any compares 0 to 32 bits");
 #if PTXGEN_SM >= 70
   // match.sync takes longer the more labels differ, so a few ballots are cheaper.
@@ -134,7 +135,7 @@ PTXGEN_DEVICE lane_mask match_any(uint32_t label, lane_mask members = all_lanes)
       const lane_mask others = warp_ballot(set, members);
       peers &= set ? others : ~others;
     }
-    return peers;
+    return detail::mask_result(peers);
   }
 }
 
@@ -216,6 +217,33 @@ namespace detail {
 
 enum class route { up, down, bfly, idx };
 
+#if PTXGEN_AMD
+/// The `value` of lane `source`.
+PTXGEN_DEVICE uint32_t read_lane(uint32_t value, int source) {
+  const int offered = static_cast<int>(value);
+  int result = __builtin_amdgcn_ds_bpermute(4 * source, offered);
+#if PTXGEN_WAVE64 && (defined(__GFX10__) || defined(__GFX11__))
+  // Here ds_bpermute reaches only the caller's half of the wavefront.
+  const bool crosses = (source ^ static_cast<int>(lane_id())) & 32;
+  lane_mask waiting = warp_ballot(crosses);
+#ifdef __GFX11__
+  // Swapping the halves goes through other lanes than the source, so it needs all of them active.
+  if (waiting && warp_ballot(true) == all_lanes) {
+    const int across = __builtin_amdgcn_ds_bpermute(4 * source, static_cast<int>(__builtin_amdgcn_permlane64(value)));
+    return static_cast<uint32_t>(crosses ? across : result);
+  }
+#endif
+  while (waiting) { // one round for each source in the other half
+    const int wanted = __builtin_amdgcn_readlane(source, __builtin_ctzll(waiting));
+    const int found = __builtin_amdgcn_readlane(offered, wanted);
+    if (source == wanted) result = found;
+    waiting &= warp_ballot(source != wanted);
+  }
+#endif
+  return static_cast<uint32_t>(result);
+}
+#endif
+
 /// PTX's shuffle for any warp size. A lane's bits under `segment` name its logical warp, and the others its place
 /// there. `bound` is the first place that `up` may read, or the last that the other routes may.
 template <route Route>
@@ -230,7 +258,7 @@ PTXGEN_DEVICE uint32_t shuffle_word(
                    : Route == route::bfly ? lane ^ by
                                           : first | static_cast<int>(step & place);
   const bool inside = Route == route::up ? source >= limit : source <= limit;
-  return static_cast<uint32_t>(__builtin_amdgcn_ds_bpermute(4 * (inside ? source : lane), static_cast<int>(value)));
+  return read_lane(value, inside ? source : lane);
 #else
   const uint32_t clamp = (segment & 31) << 8 | (bound & 31);
   if constexpr (Route == route::up) return shfl_sync_up(value, step, clamp, members);

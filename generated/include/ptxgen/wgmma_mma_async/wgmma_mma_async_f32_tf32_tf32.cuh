@@ -16,6 +16,8 @@
 // K, add partial sums to a second accumulator.
 //
 // Pitfall: Only sm_90a has it. Later GPUs have `tcgen05.mma` or `mma`.
+//
+// Pitfall: All four warps must pass the same descriptors.
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_TF32_TF32_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_TF32_TF32_CUH
 

@@ -7,6 +7,8 @@
 // Pitfall: `selector` is the first immediate, so the others come one place later than in `wgmma.mma_async`.
 //
 // Pitfall: The two positions of a chunk must differ, so metadata of all zeros is undefined even where A is zero.
+//
+// Pitfall: All four warps must pass the same descriptors.
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_E4M3_E4M3_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_E4M3_E4M3_CUH
 
