@@ -44,6 +44,13 @@ def ptx(compiler, source, target, *options):
     return done.ptx
 
 
+def compile_object(source, target, folder, *options):
+    """Runs both passes of nvcc, neither of which may warn."""
+    (path := folder / "source.cu").write_text(source)
+    nvcc = [toolchains.tool("nvcc"), "-std=c++17", "-Werror=all-warnings", *OPTIONS, *options]
+    run(*nvcc, f"-gencode=arch={target.replace('sm', 'compute')},code={target}", "-c", path, "-o", folder / "source.o")
+
+
 def sass(ptx_text, target):
     """The instructions of each kernel, without the padding behind them."""
     with tempfile.TemporaryDirectory() as folder:

@@ -6,8 +6,17 @@ import pytest
 
 from tests.adoption import builds
 
-HEADERS = "ld st mma ldmatrix cp_async cp_async_wait_group cp_async_bulk_prefetch_tensor wgmma_wait_group".split()
-HEADERS += "subc mad_cc selp and min".split()
+HEADERS = [
+    "ld",
+    "st",
+    "mma",
+    "ldmatrix",
+    "cp_async",
+    "cp_async_wait_group",
+    "cp_async_bulk_prefetch_tensor",
+    "wgmma_wait_group",
+]
+HEADERS += ["subc", "mad_cc", "selp", "and", "min"]
 PRELUDE = (
     builds.CLANG_PRELUDE
     + "".join(f"#include <ptxgen/{header}.cuh>\n" for header in HEADERS)
@@ -18,7 +27,10 @@ template <class T, decltype(sizeof(0)) N> struct Array {
   __device__ T& operator[](int i) { return elements[i]; }
   __device__ const T& operator[](int i) const { return elements[i]; }
 };
-template <class T, int N, bool Flag = true> struct Bare { T elements[N]; __device__ T& operator[](int i) { return elements[i]; } };
+template <class T, int N, bool Flag = true> struct Bare {
+  T elements[N];
+  __device__ T& operator[](int i) { return elements[i]; }
+};
 template <class T, int N> struct Span { T* first; __device__ T& operator[](int i) const { return first[i]; } };
 template <auto Value> struct Int { static constexpr auto value = Value; };
 constexpr Int<16> sixteen{};
@@ -120,6 +132,10 @@ def test_same_statement(compiler):
     for n, case in enumerate(SAME):
         assert found[f"k{n}_0"].strip(), case
         assert found[f"k{n}_0"] == found[f"k{n}_1"], case
+
+
+def test_the_host_pass(tmp_path):
+    builds.compile_object(PAIRS, "sm_90a", tmp_path)
 
 
 @pytest.mark.parametrize("compiler", ["nvcc", "nvrtc"])

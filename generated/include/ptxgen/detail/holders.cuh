@@ -67,11 +67,6 @@ struct holder<Element[Count]> : holds<Element, Count> {};
 // `Type`, made const if `Holder` is.
 template <class Holder, class Type> using like = typename choice<is_same<Holder, const Holder>, const Type, Type>::type;
 
-template <class Element, int Count, class Holder>
-PTXGEN_DEVICE auto& view(Holder& held, int first = 0) {
-  return *reinterpret_cast<like<Holder, Element> (*)[Count]>(reinterpret_cast<like<Holder, Element>*>(&held) + first);
-}
-
 template <class> inline constexpr bool is_pointer = false;
 template <class Type> inline constexpr bool is_pointer<Type*> = true;
 template <class> inline constexpr bool is_array = false;
@@ -85,53 +80,67 @@ template <class Type>
 inline constexpr bool is_held<Type, if_true<!__is_enum(decltype(Type::value)) && !is_same<Type, n32_t<Type::value>>>> = true;
 template <class... Types> using if_held = if_true<(is_held<Types> || ...)>;
 
+template <class Type, bool = is_held<Type>> struct plain_type { using type = Type; };
+template <class Type> struct plain_type<Type, true> { using type = n32_t<Type::value>; };
+
+// Results are spelled out below, because nvcc's host pass lets no declaration mention an `auto` device function.
 template <class Type>
-PTXGEN_DEVICE auto plain(Type argument) {
-  if constexpr (is_held<Type>) return n32_t<Type::value>{};
+PTXGEN_DEVICE typename plain_type<Type>::type plain(Type argument) {
+  if constexpr (is_held<Type>) return {};
   else return argument;
 }
 
+// Whether the elements are narrow and fill whole registers, as eight halves fill four.
 template <class Type, bool Packed> inline constexpr bool packs = false;
 template <class Type>
 inline constexpr bool packs<Type, true> =
   !is_array<Type> && holder<Type>::count > 0 && sizeof(Type) % 4 == 0 && sizeof(Type) < 4 * holder<Type>::count;
 
-// Narrow elements as the 32-bit registers that they share. It lives until the wrapper returns.
+// Such elements as 32-bit registers. The copy lives until the wrapper returns.
 template <class Holder, bool Written>
-struct words {
+struct packed_copy {
   registers<uint32_t, (sizeof(Holder) + 3) / 4> copy;
   Holder* original;
-  PTXGEN_DEVICE ~words() {
+  PTXGEN_DEVICE ~packed_copy() {
     if constexpr (Written) *original = to<Holder>(copy);
   }
 };
 
-/// An output operand as a C array. A pointer stands for `Count` elements, which is 0 where the length selects the
-/// form. With `Packed`, narrow elements share registers: eight halves are four.
-template <int Count, bool Packed = false, class Holder,
-          if_true<is_pointer<bare_t<Holder>> ? Count != 0 : holder<bare_t<Holder>>::count != 0> = 0>
-PTXGEN_DEVICE auto& output(Holder& held, words<Holder, !is_same<Holder, const Holder> && packs<bare_t<Holder>, Packed>>&& packed = {}) {
-  using Type = bare_t<Holder>;
-  if constexpr (is_pointer<Type>) {
-    return detail::view<bare_t<decltype(*held)>, Count>(*held);
-  } else if constexpr (packs<Type, Packed>) {
+// What a holder is passed as. A pointer stands for `Count` elements, which is 0 where the length selects the form.
+template <class Holder, int Count, bool Packed, class Type = bare_t<Holder>>
+struct passed_as : holds<like<Holder, typename choice<packs<Type, Packed>, uint32_t, typename holder<Type>::element>::type>,
+                         packs<Type, Packed> ? int(sizeof(Type) / 4) : holder<Type>::count> {};
+template <class Holder, int Count, bool Packed, class Element>
+struct passed_as<Holder, Count, Packed, Element*> : holds<Element, Count> {};
+
+template <class Holds, if_true<Holds::count != 0> = 0> using array_of = typename Holds::element[Holds::count];
+
+/// An output operand as a C array. With `Packed`, narrow elements share registers.
+template <int Count, bool Packed = false, class Holder, class Array = array_of<passed_as<Holder, Count, Packed>>>
+PTXGEN_DEVICE Array& output(Holder& held,
+                            packed_copy<Holder, !is_same<Holder, const Holder> && packs<bare_t<Holder>, Packed>>&& packed = {}) {
+  if constexpr (is_pointer<bare_t<Holder>>) {
+    return *reinterpret_cast<Array*>(held);
+  } else if constexpr (packs<bare_t<Holder>, Packed>) {
     packed.original = &held;
     packed.copy = to<decltype(packed.copy)>(held);
-    return static_cast<like<Holder, decltype(packed.copy)>&>(packed.copy).r;
+    return packed.copy.r;
   } else {
-    return detail::view<typename holder<Type>::element, holder<Type>::count>(held);
+    return reinterpret_cast<Array&>(held);
   }
 }
 
 /// The same for an input, which is not written back.
-template <int Count, bool Packed = false, class Holder>
-PTXGEN_DEVICE auto input(const Holder& held, words<const Holder, false>&& packed = {})
-  PTXGEN_CALLS(detail::output<Count, Packed>(held, static_cast<words<const Holder, false>&&>(packed)))
+template <int Count, bool Packed = false, class Holder, class Array = array_of<passed_as<const Holder, Count, Packed>>>
+PTXGEN_DEVICE Array& input(const Holder& held, packed_copy<const Holder, false>&& packed = {}) {
+  return detail::output<Count, Packed>(held, static_cast<packed_copy<const Holder, false>&&>(packed));
+}
 
 /// The same where an address says what the elements are. If it points to the holder's own type, that is one value.
-template <class Element, class Holder, if_true<is_same<Element, typename holder<Holder>::element> || is_array<Holder>> = 0>
-PTXGEN_DEVICE auto& stored(const Holder& held) {
-  return detail::view<typename holder<Holder>::element, holder<Holder>::count>(held);
+template <class Element, class Holder, class Array = array_of<passed_as<const Holder, 0, false>>,
+          if_true<is_same<Element, typename holder<Holder>::element> || is_array<Holder>> = 0>
+PTXGEN_DEVICE Array& stored(const Holder& held) {
+  return reinterpret_cast<Array&>(held);
 }
 
 #ifndef __HIP__
@@ -144,26 +153,30 @@ struct tie_held {
 };
 #endif
 
+template <class Tile, int Count> using slice_of = typename passed_as<Tile, Count, false>::element[Count];
+
 } // namespace detail
 
-/// `Count` elements of an array, a vector type or an array class, or behind a pointer, from element `first` on, as an
-/// array. `first` must be known once loops are unrolled, or the tile moves from registers to local memory.
-template <int Count, class Tile>
-PTXGEN_DEVICE auto& slice(Tile&& tile, int first = 0) {
-  if constexpr (detail::is_pointer<detail::bare_t<Tile>>) {
-    return detail::view<detail::bare_t<decltype(*tile)>, Count>(*tile, first);
-  } else {
-    using Held = detail::holder<detail::bare_t<Tile>>;
-    static_assert(0 < Count && Count <= Held::count, "slice needs an array, a vector type or an array class of at least that length");
-    return detail::view<typename Held::element, Count>(tile, first);
-  }
+/// `Count` elements of an array, a vector type or an array class, from element `first` on, as an array. `first` must be
+/// known once loops are unrolled, or the tile moves from registers to local memory.
+template <int Count, class Tile, detail::if_true<detail::holder<detail::bare_t<Tile>>::count != 0> = 0>
+PTXGEN_DEVICE detail::slice_of<Tile, Count>& slice(Tile& tile, int first = 0) {
+  using Whole = detail::passed_as<Tile, 0, false>;
+  static_assert(Count <= Whole::count, "the slice must lie inside the tile");
+  return *reinterpret_cast<detail::slice_of<Tile, Count>*>(reinterpret_cast<typename Whole::element*>(&tile) + first);
 }
 
 /// The same with a constant start, which is checked too: `slice<4, 8>(tile)` is elements 8 to 11.
 template <int Count, int First, class Tile>
-PTXGEN_DEVICE auto& slice(Tile& tile) {
+PTXGEN_DEVICE detail::slice_of<Tile, Count>& slice(Tile& tile) {
   static_assert(0 <= First && First + Count <= detail::holder<detail::bare_t<Tile>>::count, "the slice must lie inside the tile");
   return ::ptxgen::slice<Count>(tile, First);
+}
+
+/// The same behind a pointer, where nothing can check the length.
+template <int Count, class Pointer, detail::if_true<detail::is_pointer<Pointer>> = 0>
+PTXGEN_DEVICE detail::slice_of<Pointer, Count>& slice(const Pointer& elements, int first = 0) {
+  return *reinterpret_cast<detail::slice_of<Pointer, Count>*>(elements + first);
 }
 
 } // namespace ptxgen
