@@ -1,5 +1,7 @@
 """Every instruction of the PTX 9.4 manual, but branches and calls, has wrappers."""
 
+import re
+
 import pytest
 
 # The manual's sections, each with types that tell its forms from those of the same name elsewhere.
@@ -107,19 +109,48 @@ SECTIONS = {
 }
 
 
-def test_the_list_is_whole():
-    assert sum(len(names.split()) for _, names in SECTIONS.values()) == 239
+# Special registers have a chapter of their own in the manual.
+NOT_IN_THE_CHAPTER = {"get_sreg"}
+ENTRIES = [(section, name) for section, (_, names) in SECTIONS.items() for name in names.split()]
 
 
-@pytest.mark.parametrize("section", SECTIONS)
-def test_each_entry_has_a_form(project, section):
-    marks, names = (text.split() for text in SECTIONS[section])
+def entries_of(opcode):
+    """The entries that describe an opcode: those with the most of its words, so `cp.async.bulk` is no `cp.async`."""
+    root, *modifiers = opcode.split(".")
+    words = {*modifiers, *(word.partition("::")[0] for word in modifiers)}
+    fitting = {
+        (section, name): (len(re.split(r"\.|::", name)), opcode.startswith(name))
+        for section, name in ENTRIES
+        if name.partition(".")[0] == root
+        and words.issuperset(name.split(".")[1:])
+        and (not SECTIONS[section][0] or not words.isdisjoint(SECTIONS[section][0].split()))
+    }
+    return {entry for entry, fit in fitting.items() if fit == max(fitting.values())}
 
-    def has_form(name):
-        root, *modifiers = name.split(".")
-        stems = [stem for stem in project.catalog.stems if stem.split("_")[0] == root]
-        opcodes = (form.opcode for stem in stems for form in project.catalog.instruction(stem).forms)
-        words = (set(opcode.split(".")) | set(opcode.replace("::", ".").split(".")) for opcode in opcodes)
-        return any(each.issuperset(modifiers) and (not marks or not each.isdisjoint(marks)) for each in words)
 
-    assert [name for name in names if not has_form(name)] == []
+@pytest.fixture(scope="module")
+def covered(project):
+    """The entries that each instruction has forms of."""
+
+    def own_opcodes(instruction):
+        return {form.opcode for variant in instruction.variants if not variant.is_snippet for form in variant.forms}
+
+    return {
+        instruction.name: set().union(*map(entries_of, own_opcodes(instruction)))
+        for instruction in project.instructions()
+        if instruction.name not in NOT_IN_THE_CHAPTER
+    }
+
+
+def missing(covered):
+    return set(ENTRIES).difference(*covered.values())
+
+
+def test_each_entry_has_a_form(covered):
+    assert missing(covered) == set()
+
+
+def test_an_entry_goes_missing_with_any_one_spec(covered):
+    """So no spec stands in for another, and the list above lacks no instruction that has a spec."""
+    unnoticed = [name for name in covered if not missing(covered | {name: set()})]
+    assert unnoticed == []

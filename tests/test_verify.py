@@ -1,6 +1,8 @@
 """Faults planted in specs and headers, each of which `verify` must catch."""
 
 import json
+import re
+import shutil
 import sys
 
 import pytest
@@ -151,3 +153,108 @@ def test_a_syntax_error_is_not_blamed_on_an_innocent_line(project):
 
     oracle = Oracle(Misreporting(), "sm_80", Version(7, 0), project.templates)
     assert list(oracle.refusals(["a;", "b;", "broken;", "c;"], expected=True)) == [2]
+
+
+def test_a_form_that_a_let_leaves_out_is_missing(tmp_path):
+    text = """
+        effect: pure
+        modifiers: {type: %s}
+        let: {sat: {type=s32: sat}}
+        operands: {d: out <type>, a: <type>, b: <type>}
+        variants:
+          - syntax: add.<sat>.<type> d, a, b
+    """
+    (found,) = failures(specs.project(tmp_path, add=specs.spec("add", text % "u32 s32")))
+    assert (found.kind, found.form, found.where.line) == ("missing form", "add.s32 d, a, b;", 6)
+    assert "the 'let' of sat excludes this" in found.message
+
+
+def with_example(folder, example):
+    text = specs.POPC + "example: |\n" + "".join(f"  {line}\n" for line in example)
+    brev = specs.POPC.replace("popc", "brev").replace("out u32", "out <type>")
+    return specs.project(folder, popc=text, brev=brev)
+
+
+@pytest.mark.parametrize(
+    ("example", "said"),
+    [
+        (["__device__ int f(int x) { return ptxgen::popc(x); }"], None),
+        (["#include <ptxgen/brev.cuh>", "__device__ int f(int x) { return ptxgen::brev(x); }"], None),
+        (["#include <ptxgen/ptx.cuh>", "__device__ int f(int x) { return ptxgen::brev(x); }"], None),
+        (["#include <cstdio>", "__device__ int f(int x) { return ptxgen::popc(x); }"], None),
+        (["__device__ int f(int x) { return ptxgen::pop_count(x); }"], "pop_count"),
+        (["__device__ int f(int x) { return ptxgen::brev(x); }"], "brev"),
+        (["__device__ int f(short x) { return ptxgen::popc(x); }"], "error"),
+        (["#include <no_such_header>"], "no_such_header"),
+        (['__device__ void f() { asm volatile("popc.b16;"); }'], "popc"),
+    ],
+)
+def test_examples_are_compiled(tmp_path, example, said):
+    toolchains.tool("nvcc")
+    report = verify(with_example(tmp_path, example), ["popc"], stages=["wrappers"])
+    assert (report.examples, report.examples_unchecked) == (0 if said else 1, [])
+    assert [(found.kind, found.where.line, said in found.said) for found in report.failures] == (
+        [("broken example", 12, True)] if said else []
+    )
+
+
+def test_an_example_that_needs_nvcc_is_unchecked_without_it(tmp_path, monkeypatch):
+    ptxas = toolchains.tool("ptxas")
+    monkeypatch.setattr(locate, "program", lambda name: None)
+    report = verify(with_example(tmp_path, ["#include <cstdio>"]), ["popc"], [ptxas], stages=["wrappers"])
+    assert (report.examples, report.examples_unchecked, report.failures) == (0, ["popc"], [])
+
+
+def test_targets_that_ptxas_does_not_know_are_said_to_be_unchecked(tmp_path):
+    planted(tmp_path, "nanosleep", "sm_70", "sm_60")
+    arguments = ["verify", "--specs", tmp_path / "specs", "--stage", "gates", "--ptxas", toolchains.tool("ptxas")]
+    alone = commands.ptxgen(*arguments)
+    assert alone.exit_code == 0 and "targets below sm_75 (sm_60, sm_61, sm_62, sm_70, sm_72)" in alone.stdout
+    with_older = commands.ptxgen(*arguments, "--ptxas", toolchains.tool("ptxas-12.9"))
+    assert with_older.exit_code == 1 and "refused" in with_older.stdout and "below" not in with_older.stdout
+
+
+@pytest.mark.parametrize("name", ["ptxas-13", "old assembler"])
+def test_ptxas_may_have_any_file_name(tmp_path, name):
+    shutil.copy(toolchains.tool("ptxas"), tmp_path / name)
+    project = planted(tmp_path, "elect_sync", "sm_90 ptx 8.0", "sm_80 ptx 8.0")
+    first = verify(project, ptxas=[tmp_path / name], stages=["gates"], targets=["sm_80"]).failures[0]
+    assert first.kind == "refused" and "requires .target sm_90 or higher" in first.said
+
+
+VECTORS = """
+    effect: pure
+    operands:
+      d: out b32[2]
+      a: b32[4]
+    variants:
+      - syntax: |
+          add.u32 d[0], a[0], a[1];
+          sub.u32 d[1], a[2], a[3];
+"""
+
+
+@pytest.mark.parametrize(
+    ("form", "opcode", "reorder"),
+    [
+        ("st.global.v4.b32", "st.global.v4.b32", lambda names: names[:1] + names[1:2] * 4),
+        ("st.global.v4.b32", "st.global.v4.b32", lambda names: [names[n] for n in (0, 1, 2, 4, 3)]),
+        ("ld.global.v4.b32", "ld.global.v4.b32", lambda names: names[:1] * 4 + names[4:]),
+        ("ld.global.v4.b32", "ld.global.v4.b32", lambda names: [names[n] for n in (1, 0, 2, 3, 4)]),
+        ("pairs:add.u32", "sub.u32", lambda names: [names[n] for n in (0, 2, 1)]),
+    ],
+    ids=["input repeated", "inputs swapped", "output repeated", "outputs swapped", "elements of a snippet"],
+)
+def test_reading_back_holds_each_element_to_its_place(project, tmp_path, form, opcode, reorder):
+    include = toolchains.INCLUDE
+    if form.startswith("pairs"):
+        project, include = specs.project(tmp_path, pairs=specs.spec("pairs", VECTORS)), tmp_path / "out/include"
+        project.render()
+    kernel = calls.kernel(project.site(form), "k")
+    ptx = toolchains.compiler("nvrtc").compile(project.source([kernel]), "sm_80", [f"-I{include}"]).ptx
+    statements = readback.kernels(ptx)["k"]
+    assert readback.mismatch(kernel, statements) is None
+    at = next(n for n in range(statements.index("ASM"), len(statements)) if statements[n].startswith(opcode))
+    names = iter(reorder(re.findall(r"%\w+", statements[at])))
+    statements[at] = re.sub(r"%\w+", lambda _: next(names), statements[at])
+    assert "its place" in readback.mismatch(kernel, statements)

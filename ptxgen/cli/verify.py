@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ptxgen.cli.common import FINDING, counted, project, specs_option
+from ptxgen.spec.gates import Targets
 from ptxgen.toolchain import locate, process
 from ptxgen.verify.report import Report
 from ptxgen.verify.run import verify
@@ -65,12 +66,15 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.pass_context
 def verify_command(context: click.Context, /, specs: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Hold the specs and their headers against ptxas."""
-    report = verify(project(specs=specs), progress=_progress, **options)
+    subject = project(specs=specs)
+    report = verify(subject, progress=_progress, **options)
     if as_json:
         failures = [dataclasses.asdict(each) | {"where": str(each.where)} for each in report.failures]
         click.echo(json.dumps(vars(report) | {"failures": failures}, indent=2))
     else:
-        click.echo("".join(f"{failure}\n\n" for failure in report.failures) + _summary(report))
+        click.echo(
+            "".join(f"{failure}\n\n" for failure in report.failures) + _summary(report, subject.catalog.tables.targets)
+        )
     if report.calls_unchecked and not report.calls:
         click.echo(f"No NVRTC here matches the ptxas, so no wrapper was compiled; {locate.HOW_TO_GET}.", err=True)
     context.exit(FINDING if report.failures else 0)
@@ -83,16 +87,35 @@ def _progress(stage: str, done: int, total: int) -> None:
         click.echo(f"{stage}: {done}/{total} batches", err=True)
 
 
-def _summary(report: Report) -> str:
+def _summary(report: Report, targets: Targets) -> str:
     lines = [f"{counted(report.forms, 'form')}, with {', '.join(report.tools)}"]
     if report.checks or report.unchecked:
         lines.append(
             f"gates: {counted(report.checks, 'check')}, {counted(report.excluded, 'excluded combination')} among them; "
             f"{report.waived:,} covered by exceptions; {counted(len(report.unchecked), 'form')} unchecked"
         )
+    if report.unchecked_targets:
+        lines.append(_unchecked_targets(report, targets))
     if report.calls or report.calls_unchecked:
         lines.append(
             f"wrappers: {counted(report.calls, 'call')} compiled, assembled and read back; "
             f"{report.calls_unchecked:,} unchecked"
         )
+    if report.examples or report.examples_unchecked:
+        names = f" ({', '.join(report.examples_unchecked)})" if 0 < len(report.examples_unchecked) <= 8 else ""
+        lines.append(f"examples: {report.examples:,} compiled; {len(report.examples_unchecked):,} unchecked{names}")
     return "\n".join([*lines, counted(len(report.failures), "failure")])
+
+
+def _unchecked_targets(report: Report, targets: Targets) -> str:
+    """Such as `what the specs allow on targets below sm_75 (sm_60, sm_70); no ptxas was asked there`."""
+    lowest = min((targets.by_name[name].number for name in report.targets), default=0)
+    unknown = [name for name in report.unchecked_targets if name not in report.targets]
+    below = [name for name in unknown if targets.by_name[name].number < lowest]
+    places = [f"targets below sm_{lowest} ({', '.join(below)})"] if below else []
+    if others := [name for name in unknown if name not in below]:
+        places.append(", ".join(others))
+    claims = [f"what the specs allow on {' and on '.join(places)}; no ptxas was asked there"] if places else []
+    if too_new := [name for name in report.unchecked_targets if name in report.targets]:
+        claims.append(f"the forms on {', '.join(too_new)} that need a newer PTX version than their ptxas knows")
+    return "\n".join(f"unchecked: {claim}" for claim in claims)

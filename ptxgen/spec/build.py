@@ -63,6 +63,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
         tuple(deviations),
         tuple(reader.problems.warnings),
         generic=spec.generic,
+        example_where=document.at("example"),
     )
     declarations = [
         entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()

@@ -363,6 +363,7 @@ class Instruction:
     deviations: tuple[Deviation, ...]
     warnings: tuple[Problem, ...] = ()
     generic: bool = False  # it also has one call for all its functions
+    example_where: Location | None = None
 
     @property
     def section(self) -> str:

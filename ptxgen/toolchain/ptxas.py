@@ -11,7 +11,8 @@ from ptxgen.errors import InputError
 from ptxgen.spec.gates import Version
 from ptxgen.toolchain import process
 
-_DIAGNOSTIC = re.compile(r"^ptxas (?:.*?, line (\d+); )?(?:error|fatal) *: (.*)", re.MULTILINE)
+# A diagnostic starts with the name of the program's file, which may be anything.
+_DIAGNOSTIC = re.compile(r"^.*?(?:, line (\d+);)? (?:error|fatal) +: (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,12 @@ class Ptxas:
     def __str__(self) -> str:
         return f"ptxas {self.release}"
 
-    def assemble(self, ptx: str, target: str) -> Outcome:
+    def assemble(self, ptx: str, target: str, relocatable: bool = False) -> Outcome:
+        """`relocatable` lets the module call functions that another one defines."""
         # -O1 drops dead code, which makes it the faster level. A debug build takes no optimisation.
         level = "-O0" if re.search(r"^\.target .*\bdebug", ptx, re.MULTILINE) else "-O1"
-        return _assemble(self.path, ptx, [level, "-w", f"-arch={target}"], self.timeout)
+        options = [level, "-w", f"-arch={target}", *(["--compile-only"] if relocatable else [])]
+        return _assemble(self.path, ptx, options, self.timeout)
 
 
 def _assemble(path: Path, ptx: str, options: list[str], timeout: float) -> Outcome:

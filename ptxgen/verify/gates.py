@@ -8,16 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ptxgen.emit.environment import Templates
-from ptxgen.errors import InputError, Invalid, Location
+from ptxgen.errors import Location
 from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.model import Deviation, Form, Instruction, Variant
-from ptxgen.spec.product import Rule
 from ptxgen.toolchain.ptxas import Ptxas
+from ptxgen.verify.exclusions import Exclusion, left_out
 from ptxgen.verify.probes import Oracle, probe
 from ptxgen.verify.report import Failure, Progress, Report, chunks, in_parallel
 
 BATCH = 4000
-EXCLUDED_PER_RULE = 1000
 MAX_DIAGNOSED = 8  # failures whose real gate is measured, which takes a run for each target
 
 # Each check is named after the exception that would waive its failure.
@@ -28,7 +27,7 @@ _FAILURES = {
         "{tool} takes this on {target} with PTX {version}, before the spec's version",
     ),
     "allows-other-target": ("gate too narrow", "{tool} takes this on {target}, which the spec leaves out"),
-    "allows-excluded": ("missing form", "the rule '{rule}' excludes this, and {tool} takes it on {target}"),
+    "allows-excluded": ("missing form", "{exclusion} excludes this, and {tool} takes it on {target}"),
 }
 
 
@@ -36,7 +35,7 @@ _FAILURES = {
 class _Probe:
     form: Form
     text: str
-    rule: Rule | None = None  # which excludes it
+    exclusion: Exclusion | None = None  # what leaves it out of the spec
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,28 @@ class GateCheck:
             probes = [_Probe(form, probe(form)) for form in instruction.forms]
             for each in probes:
                 self.legal.setdefault(each.form.gate, []).append(each)
-            for each in _excluded(instruction, {each.text for each in probes}, thorough):
-                self.excluded.setdefault(each.form.gate, []).append(each)
+            for form, text, exclusion in left_out(instruction, {legal.text for legal in probes}, thorough):
+                self.excluded.setdefault(form.gate, []).append(_Probe(form, text, exclusion))
 
     def run(self, assemblers: Sequence[Ptxas], report: Report, progress: Progress) -> None:
         for gate, probes in self.legal.items():
             if not any(self._reachable(gate, ptxas) for ptxas in assemblers):
                 report.unchecked += [each.form.id for each in probes]
+        known = {name for ptxas in assemblers for name in self._known(ptxas)}
+        report.targets = [name for name in self.targets.by_name if name in known]
+        report.unchecked_targets = self._unchecked_targets(assemblers)
         report.excluded = sum(map(len, self.excluded.values()))
         for ptxas in assemblers:
             self._run_one(ptxas, report, progress)
+
+    def _unchecked_targets(self, assemblers: Sequence[Ptxas]) -> dict[str, int]:
+        """For each target, the forms that the specs allow there although no ptxas was asked about them there."""
+        counts = dict.fromkeys(self.targets.by_name, 0)
+        for gate, probes in self.legal.items():
+            asked = {name for ptxas in assemblers for name in self._reachable(gate, ptxas)}
+            for name in gate.versions.keys() - asked:
+                counts[name] += len(probes)
+        return {name: count for name, count in counts.items() if count}
 
     def _known(self, ptxas: Ptxas) -> list[str]:
         return [
@@ -158,8 +169,8 @@ class GateCheck:
                 if waivers.cover(batch, each):
                     report.waived += 1
                     continue
-                where = each.rule.where if each.rule else each.form.variant.where
-                cause = None if each.rule else (each.form.gate, re.sub(r"\d+", "", words))
+                where = each.exclusion.where if each.exclusion else each.form.variant.where
+                cause = None if each.exclusion else (each.form.gate, re.sub(r"\d+", "", words))
                 causes.setdefault((batch.check, where, cause), (batch, each, words, set()))[3].add(each)
         for (check, where, _), (batch, each, words, probes) in causes.items():
             kind, message = _FAILURES[check]
@@ -167,14 +178,14 @@ class GateCheck:
                 Failure(
                     kind,
                     where,
-                    each.form.id if not each.rule else each.form.ptx,
+                    each.form.id if not each.exclusion else each.form.ptx,
                     message.format(
-                        tool=ptxas, target=batch.oracle.target, version=batch.oracle.version, rule=each.rule
+                        tool=ptxas, target=batch.oracle.target, version=batch.oracle.version, exclusion=each.exclusion
                     ),
                     str(ptxas),
                     words,
-                    "" if each.rule else self.targets.describe(each.form.gate),
-                    self._enforced(each, ptxas) if len(report.failures) < MAX_DIAGNOSED and not each.rule else "",
+                    "" if each.exclusion else self.targets.describe(each.form.gate),
+                    self._enforced(each, ptxas) if len(report.failures) < MAX_DIAGNOSED and not each.exclusion else "",
                     len(probes),
                 )
             )
@@ -202,22 +213,6 @@ class GateCheck:
                 at -= 1
             guess = found[name] = versions[at]
         return self.targets.among(self._known(ptxas)).describe(self.targets.gate(found))
-
-
-def _excluded(instruction: Instruction, legal: set[str], thorough: bool) -> Iterator[_Probe]:
-    """The combinations that exactly one rule excludes; a seeded sample of them where a rule excludes many."""
-    for variant in instruction.variants:
-        for rule in variant.product.rules:
-            rows = variant.product.rows(broken=rule)
-            if not thorough and len(rows) > EXCLUDED_PER_RULE:
-                rows = random.Random(0).sample(rows, EXCLUDED_PER_RULE)
-            for form in (Form(variant, row) for row in rows):
-                try:
-                    text = probe(form)
-                except (Invalid, InputError):
-                    continue  # its operands have no shape, so there is no such PTX to write
-                if text not in legal:
-                    yield _Probe(form, text, rule)
 
 
 class _Waivers:

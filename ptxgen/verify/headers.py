@@ -60,6 +60,10 @@ class Build:
 
     def target(self, gate: Gate) -> str | None:
         """A target on which this build can check forms with the gate. Most land on the same few."""
+        return next(iter(self.targets(gate)), None)
+
+    def targets(self, gate: Gate) -> list[str]:
+        """All such targets, starting with those that have the most instructions."""
         table = self.project.catalog.tables.targets.by_name
         numbers = (
             self.compiler.numbers
@@ -71,7 +75,7 @@ class Build:
             for name in gate.versions
             if gate.allows(name, self.ptx) and table[name].number in numbers and self.assembler(name)
         ]
-        return min(able, key=lambda name: (not name.endswith("a"), table[name].renamed is not None), default=None)
+        return sorted(able, key=lambda name: (not name.endswith("a"), table[name].renamed is not None))
 
     def compile(self, source: str, target: str) -> tuple[str, str]:
         """The PTX, or else the first diagnostic; a warning counts."""

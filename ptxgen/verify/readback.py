@@ -9,12 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ptxgen.asm import registers
+from ptxgen.asm.flow import Step
+from ptxgen.asm.registers import Register
+from ptxgen.asm.statement import Statement
 from ptxgen.cxx.calls import Kernel
 from ptxgen.spec.model import Line, Ref
 
 _REGISTER = r"%?[A-Za-z_]\w*"
-
-Origin = tuple[str, int]  # an operand, and an offset in its memory or a register's position in the asm
 
 
 def kernels(ptx: str) -> dict[str, list[str]]:
@@ -27,77 +29,91 @@ def kernels(ptx: str) -> dict[str, list[str]]:
     )
     return {
         entry.partition("(")[0].strip(): [
-            " ".join(each.split()).lstrip("{} ") for each in re.split(r";|(?<=\w:)\s", entry.partition("{")[2])
+            " ".join(text.split()).lstrip("{} ") for text in re.split(r";|(?<=\w:)\s", entry.partition("{")[2])
         ]
         for entry in ptx.split(".entry ")[1:]
     }
 
 
-def _pattern(line: Line) -> tuple[re.Pattern[str], list[Ref]]:
-    text, refs = "", []
-    for part in line.parts:
-        if not isinstance(part, Ref):
-            text += re.escape(str(part).rstrip(";"))
-        elif part.operand.role == "imm":
-            text += str(part.operand.sample)
-        else:
-            count = 4 if part.operand.bits == 256 else part.operand.count if part.index is None else None
-            text += rf"\{{((?:{_REGISTER}, ){{{count - 1}}}{_REGISTER})\}}" if count else f"({_REGISTER})"
-            refs.append(part)
-    return re.compile(text), refs
-
-
 def mismatch(kernel: Kernel, statements: Sequence[str]) -> str | None:
     """What is wrong with the kernel's PTX, if anything."""
-    names = [operand.name for operand in kernel.operands]
-    expected = [_pattern(line) for line in kernel.site.form.lines()]
-    pointers: dict[str, set[str]] = {}
-    inputs: dict[str, set[Origin]] = {}
-    outputs: dict[str, set[Origin]] = {}
-    stored: dict[str, list[tuple[int, set[Origin]]]] = {}
-    in_asm, produced = False, set()
+    form = kernel.site.form
+    wanted = Statement.of(form)
+    expected = [(*_pattern(line), step) for line, step in zip(wanted.lines, wanted.flow.steps, strict=True)]
+    trace, in_asm = _Trace(kernel), False
     for statement in statements:
         if statement in ("ASM", "END"):
             in_asm = statement == "ASM"
         elif in_asm and expected and (match := expected[0][0].fullmatch(statement)):
-            for ref, listed in zip(expected.pop(0)[1], match.groups(), strict=True):
-                operand, registers = ref.operand, listed.split(", ")
-                if operand.role in ("in", "inout") and (operand.name, ref.index) not in produced:
-                    origins = [
-                        {(p, 0) for p in pointers.get(r, ())} if operand.space else inputs.get(r, set())
-                        for r in registers
-                    ]
-                    if not _in_order(origins, operand.name):
-                        return f"{operand.name} does not reach its place in '{statement}'"
-                if operand.role in ("out", "inout"):
-                    produced.add((operand.name, ref.index))
-                    outputs |= {r: {(operand.name, ref.index or n)} for n, r in enumerate(registers)}
-        elif move := re.fullmatch(r"([a-z][\w.:]*) (\{.*?\}|[^,]*), (.*)", statement):
-            opcode, (written, read) = move[1], (re.findall(_REGISTER, side) for side in (move[2], move[3]))
-            offset = int(found[1]) if (found := re.search(r"\+(\d+)\]", statement)) else 0
-            if parameter := re.search(r"_param_(\d+)\]", move[3]):
-                pointers[written[0]] = {names[int(parameter[1])]}
-            elif opcode.startswith("ld."):
-                inputs |= {r: {(p, offset + n) for p in pointers.get(read[0], ())} for n, r in enumerate(written)}
-            elif opcode.startswith("st."):
-                for name in pointers.get(written[0], ()):
-                    stored.setdefault(name, []).extend((offset + n, outputs.get(r, set())) for n, r in enumerate(read))
-            else:
-                pointers |= dict.fromkeys(written, set().union(*(pointers.get(r, ()) for r in read)))
-                for flow in (inputs, outputs):
-                    flow |= dict.fromkeys(written, set().union(*(flow.get(r, ()) for r in read)))
+            _, places, step = expected.pop(0)
+            if misplaced := trace.follow_asm(list(zip(places, match.groups(), strict=True)), step):
+                return f"{misplaced} does not reach its place in '{statement}'"
+        else:
+            trace.follow(statement)
     if expected:
-        return f"the PTX has no '{kernel.site.form.ptx}'"
+        return f"the PTX has no '{form.ptx}'"
     for operand in kernel.operands:
-        origins = [found for _, found in sorted(stored.get(operand.name, []), key=lambda store: store[0])]
-        if operand.role != "in" and not _in_order(origins, operand.name):
-            return f"the result {operand.name} does not come from its place in '{kernel.site.form.ptx}'"
+        elements = registers.of_operand(operand) if operand.role != "in" else []
+        if any(trace.stored.get(element) != {element} for element in elements):
+            return f"the result {operand.name} does not come from its place in '{form.ptx}'"
     return None
 
 
-def _in_order(origins: Sequence[set[Origin]], name: str) -> bool:
-    """Whether each register comes from this operand alone, and none from an earlier element than the last."""
-    if not origins or any({operand for operand, _ in each} != {name} for each in origins):
-        return False
-    positions = [min(position for _, position in each) for each in origins]
-    return positions == sorted(positions)
+def _pattern(line: Line) -> tuple[re.Pattern[str], list[Register]]:
+    """Matches the line, with a group for each of its registers, and says whose each group is."""
+    text = registers.spell(line.parts, lambda operand, element: "\0", lambda immediate: str(immediate.sample))
+    references = [part for part in line.parts if isinstance(part, Ref) and part.operand.role != "imm"]
+    pattern = f"({_REGISTER})".join(map(re.escape, text.rstrip(";").split("\0")))
+    return re.compile(pattern), [place for reference in references for place in registers.of_reference(reference)]
+
+
+class _Trace:
+    """What each PTX register is made from. The kernel has one pointer parameter for each operand."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.operands = {operand.name: operand for operand in kernel.operands}
+        self.pointers: dict[str, set[str]] = {}  # the parameters
+        self.inputs: dict[str, set[Register]] = {}  # the elements loaded through those
+        self.outputs: dict[str, set[Register]] = {}  # the elements that the asm wrote
+        self.produced: set[Register] = set()
+        self.stored: dict[Register, set[Register]] = {}  # for each element in memory, the outputs stored there
+
+    def follow_asm(self, held: Sequence[tuple[Register, str]], step: Step) -> str | None:
+        """`held` has the PTX register in each place of one line. Returns the input that is not in its place, if any."""
+        for place, register in held:
+            operand = self.operands.get(place[0])
+            if operand and operand.role != "out" and place in step.reads and place not in self.produced:
+                pointed_at = {(name, 0) for name in self.pointers.get(register, ())}
+                if (pointed_at if operand.space else self.inputs.get(register)) != {place}:
+                    return operand.name
+        self.produced.update(place for place, _ in held if place in step.writes)
+        self.outputs |= {register: {place} for place, register in held if place in step.writes}
+        return None
+
+    def follow(self, statement: str) -> None:
+        if not (move := re.fullmatch(r"([a-z][\w.:]*) (\{.*?\}|[^,]*), (.*)", statement)):
+            return
+        opcode, (written, read) = move[1], (re.findall(_REGISTER, side) for side in (move[2], move[3]))
+        if parameter := re.search(r"_param_(\d+)\]", move[3]):
+            self.pointers[written[0]] = {list(self.operands)[int(parameter[1])]}
+        elif opcode.startswith("ld."):
+            self.inputs |= zip(written, self._accessed(opcode, statement, read[0], len(written)), strict=True)
+        elif opcode.startswith("st."):
+            for register, places in zip(read, self._accessed(opcode, statement, written[0], len(read)), strict=True):
+                for place in places:
+                    self.stored.setdefault(place, set()).update(self.outputs.get(register, ()))
+        else:
+            self.pointers |= dict.fromkeys(written, set().union(*(self.pointers.get(name, ()) for name in read)))
+            for flow in (self.inputs, self.outputs):
+                flow |= dict.fromkeys(written, set().union(*(flow.get(name, ()) for name in read)))
+
+    def _accessed(self, opcode: str, statement: str, address: str, count: int) -> list[set[Register]]:
+        """The element that each register of a load or a store goes with."""
+        start = int(offset[1]) if (offset := re.search(r"\+(\d+)\]", statement)) else 0
+        step = int(re.findall(r"\d+", opcode)[-1]) // 8
+        sizes = {name: self._element_size(name) for name in self.pointers.get(address, ())}
+        return [{(name, (start + n * step) // size) for name, size in sizes.items()} for n in range(count)]
+
+    def _element_size(self, name: str) -> int:
+        bits = self.operands[name].bits
+        return 8 if bits == 256 else max(bits // 8, 1)

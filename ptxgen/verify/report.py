@@ -45,11 +45,16 @@ class Report:
     tools: list[str] = field(default_factory=list)
     forms: int = 0
     unchecked: list[str] = field(default_factory=list)  # ids of forms that no ptxas given knows
+    targets: list[str] = field(default_factory=list)  # on which gates were proved
+    # For each target, how many forms the specs allow there without any ptxas given being able to tell.
+    unchecked_targets: dict[str, int] = field(default_factory=dict)
     checks: int = 0  # verdicts of ptxas on a line
     excluded: int = 0  # combinations that rules exclude, probed
     waived: int = 0  # verdicts that an exception covers
     calls: int = 0  # wrapper calls compiled, assembled and read back
     calls_unchecked: int = 0  # those that no compiler given can build
+    examples: int = 0  # compiled and assembled
+    examples_unchecked: list[str] = field(default_factory=list)  # instructions whose example no tool given can build
     failures: list[Failure] = field(default_factory=list)
 
 

@@ -13,7 +13,7 @@ from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process
 from ptxgen.toolchain.compilers import Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
-from ptxgen.verify import headers
+from ptxgen.verify import examples, headers
 from ptxgen.verify.gates import GateCheck
 from ptxgen.verify.report import Progress, Report
 from ptxgen.verify.subject import Subject
@@ -53,11 +53,7 @@ def verify(
             raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH")
         report.tools += map(str, compilers)
         with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
-            files = [
-                *project.renderer.support(),
-                *(file for each in lowered for file in project.renderer.headers(each)),
-            ]
-            tree.synchronise(Path(folder), files, (), check=False)
+            tree.synchronise(Path(folder), examples.headers_for(project, lowered), (), check=False)
             builds = [headers.Build(project, each, assemblers, Path(folder, "include")) for each in compilers]
             splicing = all(each.splices for each in compilers[:1])
             headers.check(
@@ -66,4 +62,5 @@ def verify(
                 report,
                 progress,
             )
+            examples.check(builds, instructions, report, progress)
     return report

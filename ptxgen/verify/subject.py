@@ -10,6 +10,7 @@ from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.files import Renderer
+from ptxgen.emit.tree import File
 from ptxgen.spec.catalog import Catalog
 
 
@@ -26,6 +27,8 @@ class Subject(Protocol):
     def renderer(self) -> Renderer: ...
 
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]: ...
+
+    def files(self) -> list[File]: ...
 
     def target(self, name: str) -> str: ...
 

@@ -132,10 +132,13 @@ example: |
     }
   }
 exceptions:
+  - ptxas: allows-excluded
+    if: unit and not sem
+    reason: ptxas takes `.b128` on a weak copy, where the manual gives it no meaning.
   - ptxas: allows-other-target
     if: sem
     reason: ptxas takes `.relaxed` on every target that has the instruction; the manual lists only some.
   - ptxas: allows-excluded
     if: scope and not sem
-    releases: ..13.0
+    releases: 12.1..13.0
     reason: ptxas takes a scope on a weak copy, where the manual gives it no meaning.

@@ -35,6 +35,9 @@ example: |
     ptxgen::multimem_cp_async_bulk(ptxgen::space_global, ptxgen::space_shared, everywhere, row, 1024);
   }
 exceptions:
+  - ptxas: allows-excluded
+    if: unit and not sem
+    reason: ptxas takes `.b128` on a weak copy, where the manual gives it no meaning.
   - ptxas: allows-other-target
     if: sem
     reason: ptxas takes `.relaxed` on every target that has the instruction; the manual lists only some.

@@ -49,6 +49,10 @@ variants:
     modifiers: {matrix: c, shape: m16n16k8 m8n8k4 m8n8k32 m8n8k128}
     let:
       type: {shape=m16n16k8: f32, shape=m8n8k4: f64, else: s32}
+exceptions:
+  - ptxas: allows-excluded
+    if: type=f32 and shape=m8n8k32|m8n8k128
+    reason: ptxas takes `.f32` for the shapes whose accumulators are integers, though nothing can multiply into it.
 pitfalls:
   - Every row, or column for `.col`, must be aligned to the size of `d`. That binds the stride as well as the address.
   - The stride counts elements, not bytes, also where they are narrower than a byte.

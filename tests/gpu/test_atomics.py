@@ -181,22 +181,45 @@ def test_red(gpu, space):
     assert not wrong
 
 
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="ptxas makes these a plain load and store")
+# One warp of block `from` works on a cell of block 0. Nothing else runs meanwhile, so no result depends on timing.
+ONE_WARP = """
+extern "C" __global__ void __cluster_dims__(2, 1, 1) run(%(type)s* result, const %(type)s* values, unsigned from) {
+  __shared__ %(type)s cell;
+  cell = *result;
+  const %(type)s value = values[threadIdx.x];
+  meet();
+  if (blockIdx.x == from) %(call)s(space_cluster, %(op)s, mapa(&cell, 0), value);
+  meet();
+  if (blockIdx.x == 0) *result = cell;
+}
+"""
+
+
+def from_each_block(gpu, instruction, shape, start, values):
+    """What the cell holds in the end: when its own block works on it, and when the other one does."""
+    module, results = gpu.compile(PRELUDE % instruction + ONE_WARP % shape), [start.copy(), start.copy()]
+    for block, result in enumerate(results):
+        module.launch("run", result, values, np.uint32(block), grid=2, block=len(values))
+    return results
+
+
 @pytest.mark.parametrize("instruction", ["atom", "red"])
-@pytest.mark.parametrize(
-    ("suffix", "case"),
-    [
-        ("", Case("xor_op", "unsigned long long", np.uint64)),
-        ("_noftz_f16x2", Case("add", "unsigned", np.float16, packed=2)),
-    ],
-    ids=["xor", "f16x2"],
-)
-def test_the_pitfall_in_another_blocks_shared_memory(gpu, instruction, suffix, case):
-    statement = f"{instruction}{suffix}(space_cluster, op_{case.op}, cell, values[i][0])"
-    shape = {"n": 0, "blocks": 2, "type": case.type, "count": 1, "staged": True, "cells": "mapa(shared, 0)"}
-    module = gpu.compile(PRELUDE % instruction + KERNEL % {**shape, "statement": statement})
-    start, values, _, _, end = launch(module, 0, case, 2, exact=True)
-    np.testing.assert_array_equal(end, reduced(case, start, values))
+def test_the_pitfall_that_a_64_bit_xor_on_another_block_is_a_load_and_a_store(gpu, instruction):
+    """The lanes of a warp all load before any of them stores, so the bit of one lane alone arrives."""
+    shape = {"type": "unsigned long long", "call": instruction, "op": "op_xor_op"}
+    bits = np.uint64(1) << np.arange(32, dtype=np.uint64)
+    own, other = from_each_block(gpu, instruction, shape, np.zeros(1, np.uint64), bits)
+    assert own[0] == 0xFFFFFFFF
+    assert other[0] in bits
+
+
+@pytest.mark.parametrize("instruction", ["atom", "red"])
+def test_the_pitfall_that_packed_halves_on_another_block_are_added_as_an_integer(gpu, instruction):
+    shape = {"type": "unsigned", "call": f"{instruction}_noftz_f16x2", "op": "op_add"}
+    start, value = (np.array(pair, np.float16).view(np.uint32) for pair in ([1, 2], [3, 4]))
+    own, other = from_each_block(gpu, instruction, shape, start, value)
+    assert own.view(np.float16).tolist() == [4, 6]
+    assert other == start + value
 
 
 @pytest.mark.executes("atom", "red")
