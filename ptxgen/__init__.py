@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from ptxgen import bundled
 
 if TYPE_CHECKING:
-    from ptxgen.diff.changes import Change
-    from ptxgen.diff.compare import Diff
+    from ptxgen.diff.changes import Change, Diff
     from ptxgen.emit.tree import Changes
     from ptxgen.errors import InputError
     from ptxgen.find import Answer, Match
@@ -36,7 +35,7 @@ _MODULES = {
     "Answer": "find",
     "Change": "diff.changes",
     "Changes": "emit.tree",
-    "Diff": "diff.compare",
+    "Diff": "diff.changes",
     "FormInfo": "project",
     "InputError": "errors",
     "Match": "find",

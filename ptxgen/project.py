@@ -24,7 +24,7 @@ from ptxgen.spec.model import Instruction
 
 # Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
 if TYPE_CHECKING:
-    from ptxgen.diff.compare import Diff
+    from ptxgen.diff.changes import Diff
     from ptxgen.emit.environment import Templates
     from ptxgen.emit.files import Renderer
     from ptxgen.find import Answer, Finder
@@ -55,10 +55,10 @@ class FormInfo:
 class Project:
     """Raises `InputError` for anything that is wrong with the specs, the settings or an argument."""
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, catalog: CheckedCatalog | None = None) -> None:
         self.settings = settings or Settings()
         self.style = Style(self.settings.namespace, self.settings.include_prefix)
-        self._checked = CheckedCatalog(self.settings.folders)
+        self._checked = catalog or CheckedCatalog(self.settings.folders)
         self.catalog: Catalog = self._checked
         self._lowered: dict[str, Lowered] = {}
 
@@ -196,11 +196,11 @@ class Project:
 
         return Linter(self._checked, self.settings, toolkit, build_flags).run(map(Path, paths), fix)
 
-    def diff(self, old: str | Path, new: str | Path | None = None) -> Diff:
+    def diff(self, old: str | Path, new: str | Path | None = None, progress: Progress = _silent) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""
         from ptxgen.diff.compare import diff
 
-        return diff(old, new, self.settings)
+        return diff(old, new, self.settings, Project, progress)
 
     def verify(
         self,

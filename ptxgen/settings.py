@@ -54,7 +54,9 @@ def settings_file(start: Path = Path()) -> Path | None:
     return None
 
 
-def read(path: Path) -> Settings:
+def read(path: Path, folder: Path | None = None) -> Settings:
+    """Paths in the file start from `folder`, which is by default the file's own."""
+    folder = folder or path.parent
     try:
         content = path.read_bytes()
         text = content.decode(
@@ -71,7 +73,7 @@ def read(path: Path) -> Settings:
     if isinstance(table.get("lint"), dict):
         table |= {f"lint-{key}": value for key, value in table.pop("lint").items()}
     defaults = {field.name.replace("_", "-"): field for field in fields(Settings)}
-    problems, values = Problems(), {"out": path.parent / "generated"}
+    problems, values = Problems(), {"out": folder / "generated"}
     for key, value in table.items():
         pattern = rf"^\s*\W?(?:lint[-.])?{re.escape(key.removeprefix('lint-'))}\b"
         found = re.compile(pattern, re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
@@ -88,7 +90,7 @@ def read(path: Path) -> Settings:
                 where, f"{key} should be {'true or false' if flag else 'a list of strings' if many else 'a string'}"
             )
             continue
-        items = [path.parent / item for item in items] if "Path" in str(field.type) else items
+        items = [folder / item for item in items] if "Path" in str(field.type) else items
         values[field.name] = tuple(items) if many else items[0]  # type: ignore[assignment]
     problems.raise_any()
     return Settings().override(**values)

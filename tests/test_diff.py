@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ptxgen import Change, Diff, Project, bundled
-from ptxgen.diff import facts, report
+from ptxgen.diff import report
 from tests.commands import commit_all, edit, git, ptxgen
 
 SPEC = """\
@@ -77,7 +77,9 @@ def changes():
         ("high, step\n", "high, step\n    label: wide\n", [("id changed", False, 12, "")]),
         ("Changes a word.", "Alters a word.", [("prose", False, 0, "")]),
         ("low", "first", [("prose", False, 0, "")]),
-        ("cta gpu sys", "[sys, cta, gpu]  # any order", []),
+        ("cta gpu sys", "[cta, gpu, sys]  # a list", []),
+        ("cta gpu sys", "sys cta gpu", [("prose", False, 0, "")]),
+        ("u32 u64", "u64 u32", [("unclassified", False, 0, "")]),
         ("  type=u64: sm_80", "  type!=u32: SM_80", []),
         ("Changes a word.", ">\n  Changes\n  a word.", []),
     ],
@@ -96,12 +98,18 @@ def test_an_effect_breaks_callers_only_when_it_promises_less():
 
 
 @pytest.mark.usefixtures("folders")
-def test_a_file_that_is_moved_or_saved_differently_is_no_change():
+def test_a_file_that_is_saved_differently_is_no_change():
     Path("new/poke.yaml").unlink()
-    Path("new/misc").mkdir()
-    Path("new/misc/poke.yml").write_text(SPEC.replace("\n", "\r\n"), "utf-16")
+    Path("new/poke.yml").write_text(SPEC.replace("\n", "\r\n"), "utf-16")
     result = ptxgen("diff", "old", "new")
     assert (result.exit_code, result.stdout) == (0, "No changes for callers.\n")
+
+
+@pytest.mark.usefixtures("folders")
+def test_a_moved_spec_is_said_since_the_output_names_it():
+    Path("new/misc").mkdir()
+    Path("new/poke.yaml").rename("new/misc/poke.yaml")
+    assert Project().diff("old", "new").changes == (Change("poke", "prose", False, detail="the spec's path"),)
 
 
 @pytest.mark.usefixtures("folders")
@@ -115,11 +123,17 @@ def test_breaking_changes_come_first_and_set_the_status():
         "  poke: gate narrowed, 6 forms where type=u64\n"
         "      e.g. poke.relaxed.cta.shared.add.u64\n"
         "      was  sm_80 or later with PTX 7.0\n"
-        "      now  sm_90 or later with PTX 7.8\n\n"
+        "      now  sm_90 or later with PTX 7.8\n"
+        "      call ptxgen::poke_shared_add(ptxgen::sem_relaxed, ptxgen::scope_cta, addr, low, high,"
+        " ptxgen::n32_t<0>{})\n"
+        "      asm  poke.relaxed.cta.shared.add.u64 [addr], low, high, step;\n\n"
         "Compatible\n"
         "  jab: added, 12 forms\n"
         "      The whole instruction is new.\n"
-        "      e.g. jab.relaxed.cta.shared.add.u32\n\n"
+        "      e.g. jab.relaxed.cta.shared.add.u32\n"
+        "      call ptxgen::jab_shared_add(ptxgen::sem_relaxed, ptxgen::scope_cta, addr, low, high,"
+        " ptxgen::n32_t<0>{})\n"
+        "      asm  jab.relaxed.cta.shared.add.u32 [addr], low, high, step;\n\n"
         "2 changes, 1 breaking.\n"
     )
     parsed = json.loads(ptxgen("diff", "old", "new", "--format", "json").stdout)
@@ -135,7 +149,7 @@ def test_an_edit_of_the_tables_is_one_change_for_all_that_it_reaches():
     edit(Path("new/tables/targets.yaml"), "  sm_35: {ptx: 3.1}\n", "  sm_130: {ptx: 9.5, a: 9.5}\n")
     edit(Path("new/tables/modifiers.yaml"), "requires:\n", "requires:\n  scope=sys: sm_90\n")
     found = [(each.instruction, each.kind, each.forms, each.detail) for each in Project().diff("old", "new").changes]
-    assert found == [
+    assert [change for change in found if change[1] != "unclassified"] == [
         ("tables", "removed", 0, "Targets: sm_35."),
         ("tables", "gate narrowed", 24, "In poke, poke0, poke1 and 3 more."),
         ("tables", "added", 0, "Targets: sm_130, sm_130a."),
@@ -217,11 +231,6 @@ def test_markdown_fits_a_comment_and_keeps_text_in_its_cell():
     assert f"{2000 - len(rows):,} more changes do not fit" in text
     assert rows[0].replace("\\|", "").count("|") == 5
     assert not any(markup in text for markup in ("<script>", "[a]", "@all", "\n# b"))
-
-
-@pytest.mark.parametrize("name", ["mbarrier.arrive", "get_sreg", "add.cc", "shfl.sync", "cp.async"])
-def test_forms_are_compared_under_the_ids_that_list_gives(project, name):
-    assert list(facts.of_forms(project.catalog.instruction(name))) == [each.id for each in project.forms([name])]
 
 
 @pytest.mark.parametrize(

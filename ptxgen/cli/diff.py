@@ -7,8 +7,10 @@ from pathlib import Path
 import click
 
 from ptxgen.cli.common import FINDING, specs_option
+from ptxgen.cli.progress import status_line
 from ptxgen.diff.compare import diff
 from ptxgen.diff.report import FORMATS
+from ptxgen.project import Project
 from ptxgen.settings import Settings
 
 
@@ -21,8 +23,11 @@ from ptxgen.settings import Settings
 def diff_command(context: click.Context, old: str, new: str | None, specs: tuple[Path, ...], style: str) -> None:
     """Say what changed for callers from OLD to NEW; exit with 1 if any of it breaks them.
 
-    Each is a specs folder or a git revision. NEW is by default the specs as they are now.
+    Each is a specs folder, a project's folder or a git revision. NEW is by default the project as it is now.
     """
-    found = diff(old, new, Settings.find().override(specs=specs))
+    with status_line("reading both sides") as progress:
+        found = diff(old, new, Settings.find().override(specs=specs), Project, progress)
+    for warning in found.warnings:
+        click.echo(warning, err=True)
     click.echo(FORMATS[style](found), nl=False)
     context.exit(FINDING if found.breaking else 0)

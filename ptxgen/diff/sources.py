@@ -1,79 +1,97 @@
-"""One side of a comparison: specs folders on disk, or as a git revision has them."""
+"""One side of a comparison: a project's specs, templates and settings, on disk or as a git revision has them."""
 
 from __future__ import annotations
 
 import os
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from ptxgen import bundled
+from ptxgen.diff.git import Repository, Revision
 from ptxgen.errors import InputError, Problem
+from ptxgen.folders import contents
+from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings, read, settings_file
-from ptxgen.spec.catalog import Catalog
-from ptxgen.toolchain.process import TIMEOUT
+from ptxgen.spec.catalog import is_yaml
 
 # A folder that has all of these is a copy of ptxgen's own specs, and a row that it lacks was removed.
 _BASE_TABLES = ("targets.yaml", "types.yaml", "modifiers.yaml")
+_SETTINGS_FILES = ("ptxgen.toml", "pyproject.toml")
 
 
 @dataclass(frozen=True)
 class Side:
     name: str
-    folders: tuple[Path, ...]
+    settings: Settings  # with the paths at which this side's files can be read
     copy: Path | None = None  # where a revision's files were unpacked
-    settings: Settings | None = None  # as that side's own file has them, where it has one
 
     @property
-    def complete(self) -> bool:
-        """Whether it does without the bundled tables."""
-        return any(all((folder / "tables" / name).is_file() for name in _BASE_TABLES) for folder in self.folders)
+    def own_bundle(self) -> Path | None:
+        """The folder that takes the place of the bundled specs, in a checkout or a copy of ptxgen."""
+        return next(filter(_is_bundle, reversed(self.settings.folders)), None)
 
-    def catalog(self) -> Catalog:
+    @property
+    def own_templates(self) -> tuple[Path, ...]:
+        """The templates that lie beside such a folder."""
+        bundle = self.own_bundle
+        return (bundle.parent / "templates",) if bundle and (bundle.parent / "templates" / "cuda").is_dir() else ()
+
+    @cached_property
+    def catalog(self) -> CheckedCatalog:
         with self.blamed():
-            return Catalog(self.folders, None if self.complete else bundled.SPECS)
+            catalog = CheckedCatalog(self.settings.folders, self.own_bundle or bundled.SPECS)
+            catalog.tables  # noqa: B018 - a broken table is blamed on this side
+        return catalog
+
+    def named(self, problem: Problem) -> Problem:
+        """The problem as one in `revision:path`, not in the unpacked copy."""
+        if self.copy is None:
+            return problem
+        old, new = f"{self.copy}{os.sep}", f"{self.name.partition(':')[0]}:"
+        where = problem.where and replace(problem.where, path=problem.where.path.replace(old, new))
+        return replace(problem, where=where, message=problem.message.replace(old, new))
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Makes errors name `revision:path`, not the unpacked copy."""
         try:
             yield
         except InputError as error:
-            if self.copy is None:
-                raise
-            old, new = f"{self.copy}{os.sep}", f"{self.name.partition(':')[0]}:"
-            problems = (
-                Problem(p.where and replace(p.where, path=p.where.path.replace(old, new)), p.message.replace(old, new))
-                for p in error.problems
-            )
-            raise InputError(*problems) from None
+            raise InputError(*map(self.named, error.problems)) from None
 
 
 def sides(old: str | Path, new: str | Path | None, settings: Settings, scratch: Path) -> tuple[Side, Side]:
-    """Revisions are unpacked under `scratch`. Without `new`, the other side is the specs as they are now."""
+    """Revisions are unpacked under `scratch`. Without `new`, the other side is the project as it is now."""
     if isinstance(old, str) and new is None and ".." in old and not Path(old).exists() and not old.startswith("."):
         first, dots, last = old.partition("..." if "..." in old else "..")
-        base = (
-            _git(Path(), "merge-base", _commit(Path(), first), _commit(Path(), last or "HEAD"))
-            if dots == "..."
-            else b""
-        )
-        old, new = base.decode().strip()[:12] or first, last or "HEAD"
-    tracked = _tracked(settings, _is_folder(old) and (new is None or _is_folder(new)))
-    shared = (bundled.SPECS,) if settings.bundled and settings.specs else ()
-    before = _side(old, tracked, shared, scratch / "old")
-    after = (
-        Side("working tree", (*shared, *tracked), None, Settings.find())
-        if new is None
-        else _side(new, tracked, shared, scratch / "new")
-    )
-    return before, after
+        new = last or "HEAD"
+        old = _repository(Path(), first).merge_base(first, new)[:12] if dots == "..." else first
+    present = settings.override(specs=_tracked(settings, _is_folder(old) and (new is None or _is_folder(new))))
+
+    def side(name: str | Path | None, copy: Path) -> Side:
+        if name is None:
+            return Side("working tree", present)
+        if _is_folder(name):
+            return _of_folder(Path(name), present)
+        return _of_revision(str(name), present, _flags(settings), copy)
+
+    return side(old, scratch / "old"), side(new, scratch / "new")
+
+
+def _is_bundle(folder: Path) -> bool:
+    return all((folder / "tables" / name).is_file() for name in _BASE_TABLES)
 
 
 def _is_folder(name: str | Path) -> bool:
     return isinstance(name, Path) or os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises for a name too long
+
+
+def _flags(settings: Settings) -> dict[str, object]:
+    """The settings that the caller gave on top of the settings file. They hold for a revision too."""
+    from_file = vars(Settings.find())
+    return {name: value for name, value in vars(settings).items() if value != from_file[name]}
 
 
 def _tracked(settings: Settings, on_disk: bool) -> tuple[Path, ...]:
@@ -86,83 +104,89 @@ def _tracked(settings: Settings, on_disk: bool) -> tuple[Path, ...]:
             return (Path(*[".."] * depth, "specs"),)
         if on_disk or (folder / ".git").exists():
             break
-    return (bundled.SPECS,) if on_disk else (Path("specs"),)
+    return () if on_disk or settings_file() else (Path("specs"),)
 
 
-def _side(name: str | Path, tracked: Sequence[Path], shared: tuple[Path, ...], copy: Path) -> Side:
-    if _is_folder(name):
-        if not any(path.suffix.lower() in (".yaml", ".yml") for path in Path(name).rglob("*")):
-            raise InputError.of(f"no spec files in {name}")
-        return Side(str(name), (*shared, Path(name)))
-    revision, _, inside = str(name).partition(":")
-    start = Path() if inside or not tracked[0].is_dir() else tracked[0]
-    commit = _commit(start, revision)
-    top = Path(os.fsdecode(_git(start, "rev-parse", "--show-toplevel").rstrip(b"\r\n"))).resolve()
-    folders = list(shared)
-    for folder in [(top / inside).resolve()] if inside else [each.resolve() for each in tracked]:
-        if folder.is_relative_to(top):
-            folders.append(copy / folder.relative_to(top))
-            folders[-1].mkdir(parents=True, exist_ok=True)
-            if not _unpack(top, commit, folder.relative_to(top), copy) and (inside or not folder.is_dir()):
-                raise InputError.of(
-                    f"{revision} has no spec files in {folder.relative_to(top)}; name their folder with --specs"
-                )
-        else:
-            folders.append(folder)
-    side = Side(str(name), tuple(folders), copy)
-    with side.blamed():
-        return replace(side, settings=_settings(top, commit, copy))
+def _of_folder(folder: Path, present: Settings) -> Side:
+    """A project's folder, or a specs folder, which has the settings of the project that names it."""
+    path = settings_file(folder)
+    own = read(path) if path else None
+    if path and own and path.parent == folder and (own.specs or not _has_specs(folder)):
+        return Side(str(folder), own)
+    if not _has_specs(folder):
+        raise InputError.of(f"no spec files in {folder}")
+    is_named = own and folder.resolve() in map(Path.resolve, own.specs)
+    return Side(str(folder), replace(own if own and is_named else present, specs=(folder,)))
 
 
-def _settings(top: Path, commit: str, copy: Path) -> Settings | None:
-    """The project's settings file as a commit has it."""
-    if not (path := settings_file()) or not path.resolve().is_relative_to(top):
-        return None
-    inside = path.resolve().relative_to(top)
-    if not _git(top, "--literal-pathspecs", "ls-tree", commit, "--", inside.as_posix()):
-        return None
-    (copy / inside).parent.mkdir(parents=True, exist_ok=True)
-    (copy / inside).write_bytes(_git(top, "cat-file", "blob", f"{commit}:{inside.as_posix()}"))
-    return read(copy / inside)
+def _has_specs(folder: Path) -> bool:
+    return any(map(is_yaml, contents(folder).files))
 
 
-def _commit(start: Path, revision: str) -> str:
+def _repository(folder: Path, revision: str) -> Repository:
     try:
-        found = _git(start, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return Repository.around(folder)
     except InputError as error:
         cause = error.problems[0].message
-        hint = "" if "single revision" in cause else f" ({cause})"
-        raise InputError.of(f"{revision!r} is neither a folder nor a git revision{hint}") from None
-    return found.decode().strip()
+        raise InputError.of(f"{revision!r} is neither a folder nor a git revision ({cause})") from None
 
 
-def _unpack(top: Path, commit: str, folder: Path, copy: Path) -> int:
-    """Copies the folder's YAML files out of the object store, and counts them."""
-    blobs = {}
-    for entry in _git(top, "--literal-pathspecs", "ls-tree", "-rz", commit, "--", folder.as_posix()).split(b"\0")[:-1]:
-        about, _, name = entry.partition(b"\t")
-        mode, _, identity = about.split()
-        path = Path(os.fsdecode(name))
-        if mode.startswith(b"100") and path.suffix.lower() in (".yaml", ".yml") and ".." not in path.parts:
-            blobs[path] = identity
-    output, position = _git(top, "cat-file", "--batch", feed=b"".join(each + b"\n" for each in blobs.values())), 0
-    for path in blobs:
-        start = output.index(b"\n", position) + 1
-        if not (size := output[position:start].split()[-1]).isdigit():
-            raise InputError.of(f"git lacks the content of {path} in {commit[:12]}")
-        position = start + int(size) + 1
-        (copy / path).parent.mkdir(parents=True, exist_ok=True)
-        (copy / path).write_bytes(output[start : position - 1])
-    return len(blobs)
+def _of_revision(name: str, present: Settings, flags: dict[str, object], copy: Path) -> Side:
+    revision, _, inside = name.partition(":")
+    given = present.specs[0] if "specs" in flags and not inside and present.specs[0].is_dir() else Path()
+    repository = _repository(given, revision)
+    unpacker = _Unpacker(Revision(repository, repository.commit(revision)), copy)
+    with Side(name, present, copy).blamed():
+        settings = (unpacker.settings() or Settings()).override(**flags)
+    specs = (repository.top / inside,) if inside else settings.specs or present.specs
+    folders = tuple(map(unpacker.specs, specs))
+    for folder, unpacked in zip(specs, folders, strict=True):
+        if not _has_specs(unpacked) and (inside or not folder.is_dir()):
+            where = inside or os.path.relpath(folder, repository.top)
+            raise InputError.of(f"{revision} has no spec files in {where}; name their folder with --specs")
+    return Side(
+        name, replace(settings, specs=folders, templates=tuple(map(unpacker.templates, settings.templates))), copy
+    )
 
 
-def _git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, input=feed, capture_output=True, timeout=TIMEOUT, check=False
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError.of(f"cannot run git: {error}") from None
-    if done.returncode:
-        raise InputError.of(f"git: {done.stderr.decode(errors='replace').strip().partition(chr(10))[0] or 'no result'}")
-    return done.stdout
+@dataclass(frozen=True)
+class _Unpacker:
+    """Takes paths of the working tree, and gives where the revision's state of them can be read."""
+
+    revision: Revision
+    copy: Path
+
+    def _inside(self, path: Path) -> PurePosixPath | None:
+        """A link inside the repository is the revision's to follow, so the path is resolved only as a last resort."""
+        top = self.revision.repository.top
+        for full in (Path(os.path.normpath(path.absolute())), path.resolve()):
+            if full.is_relative_to(top):
+                return PurePosixPath(full.relative_to(top).as_posix())
+        return None
+
+    def settings(self) -> Settings | None:
+        """From the nearest settings file that the revision has, with the paths that it means in the working tree."""
+        here = self._inside(Path())
+        for folder in (here, *here.parents) if here else ():
+            for name in _SETTINGS_FILES:
+                self.revision.copy(folder / name, self.copy / folder / name, lambda file: file.name in _SETTINGS_FILES)
+            if (path := settings_file(self.copy / folder)) and path.parent == self.copy / folder:
+                return read(path, self.revision.repository.top / folder)
+        outer = settings_file()
+        return read(outer) if outer and self._inside(outer) is None else None
+
+    def specs(self, folder: Path) -> Path:
+        if (inside := self._inside(folder)) is None:
+            return folder
+        (self.copy / inside).mkdir(parents=True, exist_ok=True)
+        self.revision.copy(inside, self.copy / inside, is_yaml)
+        if inside.parts and _is_bundle(self.copy / inside):
+            self.templates(self.revision.repository.top / inside.parent / "templates")
+        return self.copy / inside
+
+    def templates(self, folder: Path) -> Path:
+        if (inside := self._inside(folder)) is None:
+            return folder
+        (self.copy / inside).mkdir(parents=True, exist_ok=True)
+        self.revision.copy(inside, self.copy / inside, lambda file: True)
+        return self.copy / inside

@@ -17,9 +17,10 @@ class CheckedCatalog(Catalog):
     @cached_property
     def matcher(self) -> Matcher:
         """Knows the bundled instructions, whether or not the project renders them, and then the project's own."""
-        if self.folders == (bundled.SPECS,):
-            return Matcher(Catalog())
-        return Matcher(Catalog(), Catalog(self.folders, self.base_tables))
+        base = self.base_tables or bundled.SPECS  # `diff` lets each revision of the bundled specs stand for itself
+        if self.folders == (base,):
+            return Matcher(Catalog((base,), base))
+        return Matcher(Catalog((base,), base), Catalog(self.folders, self.base_tables))
 
     def finish(self, instruction: Instruction) -> Instruction:
         # A lone statement of a bundled spec is what all others are matched against.

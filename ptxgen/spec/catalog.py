@@ -77,12 +77,15 @@ class Catalog:
             raise InputError.of(unknown("instruction", name, (path.stem for _, path in self._files.values())))
         return self._files[_key(name)][1]
 
+    def source(self, name: str) -> str:
+        """The spec's path inside its specs folder, as rendered files give it."""
+        return self.path(name).relative_to(self._files[_key(name)][0]).with_suffix(".yaml").as_posix()
+
     def instruction(self, name: str, checked: bool = True) -> Instruction:
         """Checking expands every form, which is most of the work of loading a large spec."""
         path, key = self.path(name), _key(name)
         if key not in self._loaded:
-            source = path.relative_to(self._files[key][0]).with_suffix(".yaml").as_posix()
-            built = build.instruction(document.read(path), source, self.tables, checked)
+            built = build.instruction(document.read(path), self.source(name), self.tables, checked)
             if built.stem != key:
                 raise InputError.of(f"the spec of {built.name} belongs in a file named {built.stem}.yaml", built.where)
             if not checked:
@@ -99,7 +102,7 @@ class Catalog:
         return list(self._loaded.values())
 
     def is_bundled(self, instruction: Instruction) -> bool:
-        return self.path(instruction.name).is_relative_to(bundled.SPECS)
+        return self.path(instruction.name).is_relative_to(self.base_tables or bundled.SPECS)
 
     def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
         """The named instructions, or all of them. The mistakes of all their specs are raised together."""

@@ -1,0 +1,188 @@
+"""Reads revisions out of git's object store, leaving the working tree and the index alone."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ptxgen.errors import InputError
+from ptxgen.folders import contents
+from ptxgen.toolchain.process import TIMEOUT
+
+_FOLDER, _LINK, _SUBMODULE = b"040000", b"120000", b"160000"
+_MAX_LINKS = 40  # on the way to one file, as on Linux
+_ROOT = PurePosixPath()
+# git sets these for a hook. They are relative to the folder that the hook starts in, and keep git from finding the top.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+    environment: Mapping[str, str]
+
+    @classmethod
+    def around(cls, folder: Path) -> Repository:
+        """The repository that holds the folder. Failing that, the one that `GIT_DIR` names, which may be bare."""
+        plain = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+        try:
+            top = cls(folder, plain).run("rev-parse", "--show-toplevel")
+        except InputError:
+            if "GIT_DIR" not in os.environ:
+                raise
+            named = plain | {"GIT_DIR": str(Path(os.environ["GIT_DIR"]).resolve())}
+            return cls(Path(os.environ.get("GIT_WORK_TREE", ".")).resolve(), named)
+        return cls(Path(os.fsdecode(top.rstrip(b"\r\n"))).resolve(), plain)
+
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=self.top,
+                env=self.environment,
+                input=feed,
+                capture_output=True,
+                timeout=TIMEOUT,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise InputError.of(f"cannot run git: {error}") from None
+        if done.returncode:
+            complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise InputError.of(f"git: {complaint or 'no result'}")
+        return done.stdout
+
+    def commit(self, revision: str) -> str:
+        try:
+            return self.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+        except InputError as error:
+            cause = error.problems[0].message
+            hint = self._shallow_hint() if "single revision" in cause else f" ({cause})"
+            raise InputError.of(f"{revision!r} is neither a folder nor a git revision{hint}") from None
+
+    def merge_base(self, one: str, other: str) -> str:
+        commits = self.commit(one), self.commit(other)
+        try:
+            return self.run("merge-base", *commits).decode().strip()
+        except InputError:
+            raise InputError.of(f"{one} and {other} have no commit in common{self._shallow_hint()}") from None
+
+    def _shallow_hint(self) -> str:
+        if self.run("rev-parse", "--is-shallow-repository").strip() != b"true":
+            return ""
+        return (
+            "; this clone is shallow and may lack the base. Fetch it, as with `git fetch --unshallow`,"
+            " or in GitHub Actions check out with `fetch-depth: 0`"
+        )
+
+
+@dataclass(frozen=True)
+class _Entry:
+    mode: bytes
+    identity: str
+
+
+@dataclass(frozen=True)
+class Revision:
+    """The files of one commit, as a checkout would show them: symbolic links and submodules are followed."""
+
+    repository: Repository
+    commit: str
+
+    @cached_property
+    def _entries(self) -> dict[str, _Entry]:
+        """Every file and folder, by its path from the top."""
+        entries = {".": _Entry(_FOLDER, self.commit)}
+        for line in self.repository.run("ls-tree", "-rtz", "--full-tree", self.commit).split(b"\0")[:-1]:
+            about, _, name = line.partition(b"\t")
+            mode, _, identity = about.split()
+            entries[os.fsdecode(name)] = _Entry(mode, identity.decode())
+        return entries
+
+    def copy(self, path: PurePosixPath, to: Path, wanted: Callable[[Path], bool]) -> None:
+        """Writes the file at `path`, or the `wanted` files below it, as plain files at `to`. It may not exist."""
+        blobs: dict[Path, str] = {}
+        self._collect(path, to, wanted, blobs, frozenset())
+        for file, content in zip(blobs, self._read(list(blobs.values())), strict=True):
+            _write(file, content)
+
+    def _collect(
+        self,
+        path: PurePosixPath,
+        to: Path,
+        wanted: Callable[[Path], bool],
+        blobs: dict[Path, str],
+        entered: frozenset[PurePosixPath],
+    ) -> None:
+        """Adds the files that git holds to `blobs`. `entered` has the folders on the way here, which ends a loop."""
+        place = self._follow(path)
+        if isinstance(place, Path):
+            _copy_from_disk(place, to, wanted)
+        elif submodule := next((above for above in (place, *place.parents) if self._is(above, _SUBMODULE)), None):
+            self._submodule(submodule).copy(place.relative_to(submodule), to, wanted)
+        elif self._is(place, _FOLDER):
+            if place not in entered:
+                for name in self._names_in(place):
+                    self._collect(place / name, to / name, wanted, blobs, entered | {place})
+        elif wanted(to) and str(place) in self._entries:
+            blobs[to] = self._entries[str(place)].identity
+        elif wanted(to) and self._is(path, _LINK):
+            raise InputError.of(f"in {self.commit[:12]}, {path} is a link to {place}, which that revision lacks")
+
+    def _is(self, path: PurePosixPath, mode: bytes) -> bool:
+        return (entry := self._entries.get(str(path))) is not None and entry.mode == mode
+
+    def _names_in(self, folder: PurePosixPath) -> list[str]:
+        """Without hidden ones, which no render reads."""
+        start = "" if folder == _ROOT else f"{folder}/"
+        below = (path.removeprefix(start) for path in self._entries if path.startswith(start))
+        return [name for name in below if "/" not in name and not name.startswith(".")]
+
+    def _follow(self, path: PurePosixPath) -> PurePosixPath | Path:
+        """The path without links on the way; or a `Path` on disk, where a link leaves the repository."""
+        top = self.repository.top
+        for _ in range(_MAX_LINKS):
+            link = next((above for above in (path, *path.parents) if self._is(above, _LINK)), None)
+            if link is None:
+                return path
+            (text,) = self._read([self._entries[str(link)].identity])
+            target = Path(os.path.normpath(top / link.parent / os.fsdecode(text) / path.relative_to(link)))
+            if not target.is_relative_to(top):
+                return target
+            path = PurePosixPath(target.relative_to(top).as_posix())
+        raise InputError.of(f"in {self.commit[:12]}, the links to {path} form a loop")
+
+    def _submodule(self, path: PurePosixPath) -> Revision:
+        folder = self.repository.top / path
+        if not (folder / ".git").exists():
+            raise InputError.of(f"the submodule {path} is not checked out; run `git submodule update --init`")
+        return Revision(Repository.around(folder), self._entries[str(path)].identity)
+
+    def _read(self, identities: list[str]) -> Iterator[bytes]:
+        output = self.repository.run("cat-file", "--batch", feed="".join(f"{name}\n" for name in identities).encode())
+        position = 0
+        for identity in identities:
+            start = output.index(b"\n", position) + 1
+            if not (size := output[position:start].split()[-1]).isdigit():
+                raise InputError.of(f"git lacks the object {identity[:12]} of {self.commit[:12]}")
+            position = start + int(size) + 1
+            yield output[start : position - 1]
+
+
+def _copy_from_disk(source: Path, to: Path, wanted: Callable[[Path], bool]) -> None:
+    """git knows no earlier state of what lies outside the repository, so today's stands in."""
+    for file in contents(source).files if source.is_dir() else [source]:
+        if wanted(copy := to / file.relative_to(source)):
+            try:
+                _write(copy, file.read_bytes())
+            except OSError as error:
+                raise InputError.of(f"a link in the revision leads to {file}: {error.strerror}") from None
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

@@ -1,0 +1,172 @@
+"""What callers can rely on, in a shape that does not depend on how a spec is laid out.
+
+A *call* is a function, its tags and the types of its arguments, such as `bfe(int, unsigned, unsigned)`. It reaches one
+form. The calls that differ only in their tags make an `Overload`, which answers for all of them at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ptxgen.cxx import calls
+from ptxgen.cxx.leaves import Leaf, kind
+from ptxgen.cxx.lowering import Lowered, Site
+from ptxgen.cxx.wrappers import Wrapper
+from ptxgen.diff.arguments import Argument
+from ptxgen.match import operands
+from ptxgen.spec.conditions import Row
+from ptxgen.spec.model import Form, Open, Part, Ref
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+
+# Pointers into global memory are their own generic addresses, and a block's shared window is part of its cluster's.
+_SAME_ADDRESS = {"global": "generic", "cluster": "shared"}
+
+
+@dataclass(frozen=True, eq=False)
+class Overload:
+    wrapper: Wrapper
+    leaf: Leaf
+    header: str
+    siblings: Sequence[Wrapper]  # all of the same name
+
+    @cached_property
+    def outline(self) -> tuple[str, ...]:
+        """The function, and how each argument is passed. A call can only move between overloads that agree in this."""
+        passed = ("tag" if isinstance(given, Slot) else f"{kind(given)} {given.count}" for given in self.leaf.arguments)
+        return (self.leaf.function, *passed)
+
+    @cached_property
+    def arguments(self) -> list[Argument]:
+        """Without the tags."""
+        given = enumerate(self.leaf.arguments)
+        return [Argument.of(self.wrapper, place, operand) for place, operand in given if isinstance(operand, Operand)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the result and the arguments, in order."""
+        result = [self.leaf.result.name] if self.leaf.result else []
+        return result + [argument.operand.name for argument in self.arguments]
+
+    @cached_property
+    def result(self) -> object:
+        """Equal for two overloads that return the same type."""
+        result = self.leaf.result
+        return result and replace(result, name="", doc="")
+
+    @cached_property
+    def effect(self) -> str:
+        return self.leaf.form.effect
+
+    @cached_property
+    def id_suffix(self) -> str:
+        """What the ids of its forms have after the opcode."""
+        return self.leaf.form.id.partition("+")[2]
+
+    def calls(self) -> Iterator[Call]:
+        for row, tags, asm in zip(self.leaf.rows, self._tags(), self._asm(), strict=True):
+            yield Call(self, row, tags, asm)
+
+    def _tags(self) -> Sequence[tuple[str, ...]]:
+        """The tag objects of each row. Hints may come in any order."""
+        slots = [given for given in self.leaf.arguments if isinstance(given, Slot)]
+        slots += sorted(self.leaf.hints, key=lambda slot: slot.family.name if slot.family else "")
+        if not slots:
+            return [()] * len(self.leaf.rows)
+        return [tuple(filter(None, tags)) for tags in zip(*(self._column(slot) for slot in slots), strict=True)]
+
+    def _column(self, slot: Slot, as_ptx: bool = False) -> list[str]:
+        """For each row, the name of the slot's tag, or what it adds to the opcode."""
+        assert slot.family
+        tags = {value: slot.family.by_spelling[value] for value in slot.values if value}
+        if as_ptx:
+            texts = {value: f".{value}" if tag.text else "" for value, tag in tags.items()}
+        else:
+            texts = {value: tag.name for value, tag in tags.items()}
+        column = self.leaf.variant.product.columns[slot.name]
+        return [texts.get(row[column], "") for row in self.leaf.rows]
+
+    def _asm(self) -> Sequence[str]:
+        """The asm of each row, a statement a line, with positions for names: `bfe.u32 $0:32,$1:32,$2:32,$3:32`."""
+        lines = self.leaf.lines
+        places = {name: f"${place}" for place, name in enumerate(self.names)}
+        labels = {label: f"$label{n}" for n, label in enumerate(line.label for line in lines if line.label)}
+        open_slots: dict[str, int] = {}
+
+        def spell(part: Part) -> str:
+            if isinstance(part, Open):
+                return f"{{{open_slots.setdefault(part.slot, len(open_slots))}}}"
+            if isinstance(part, Ref):
+                return places.setdefault(part.operand.name, f"$local{len(places)}") + _register(part)
+            return labels.get(part.strip(), part).replace(" ", "").replace("{", "{{").replace("}", "}}")
+
+        pattern = "\n".join(
+            labels.get(line.label, "")
+            + " ".join("".join(map(spell, parts)) for parts in (line.guard, line.opcode, line.operands))
+            for line in lines
+        )
+        columns = [self._column(self.leaf.variant.product.slots[name], as_ptx=True) for name in open_slots]
+        return list(map(pattern.format, *columns)) if columns else [pattern.format()] * len(self.leaf.rows)
+
+    @cached_property
+    def signature(self) -> str:
+        def show(operand: Operand) -> str:
+            reference = "&" if kind(operand).endswith("reference") else ""
+            default = "" if operand.default is None else f" = {operand.default}"
+            return f"{operands.describe(operand)}{reference} {operand.name}{default}"
+
+        arguments = (show(given) if isinstance(given, Operand) else given.name for given in self.leaf.arguments)
+        result = operands.describe(self.leaf.result) if self.leaf.result else "void"
+        return f"{result} {self.leaf.function}({', '.join(arguments)})"
+
+
+def _register(reference: Ref) -> str:
+    """What the asm gets for an operand, whatever C++ type it came as."""
+    operand = reference.operand
+    held = f"{operand.register}x{operand.count}" if operand.role == "local" else operand.bits
+    window = _SAME_ADDRESS.get(operand.space, operand.space) if operand.space else ""
+    return f":{held}{window}" + ("" if reference.index is None else f"[{reference.index}]")
+
+
+class Call(NamedTuple):
+    overload: Overload
+    row: Row
+    tags: tuple[str, ...]
+    asm: str  # equal for two calls that emit the same, whatever their operands are named
+
+    @property
+    def form(self) -> Form:
+        return Form(self.overload.leaf.variant, self.row)
+
+    @property
+    def site(self) -> Site:
+        return Site(self.form, self.overload.wrapper, self.overload.leaf, self.overload.header)
+
+    @property
+    def as_cxx(self) -> str:
+        """Such as `d = ptxgen::bfe(a, pos, len)`."""
+        result = self.overload.leaf.result
+        return (f"{result.name} = " if result else "") + calls.call(self.site)
+
+    @property
+    def as_ptx(self) -> str:
+        """With the operands' names, after a snippet's declarations."""
+        declarations = (
+            f".reg .{operand.register} {name}{f'<{operand.count}>' if operand.count else ''};"
+            for name, operand in self.overload.leaf.operands.items()
+            if operand.role == "local"
+        )
+        return " ".join([*declarations, self.form.ptx])
+
+
+def calls_of(lowered: Lowered | None) -> list[Call]:
+    return [
+        call
+        for function in (lowered.functions if lowered else ())
+        for wrapper in function.wrappers
+        for leaf in wrapper.leaves
+        for call in Overload(wrapper, leaf, function.header, function.wrappers).calls()
+    ]

@@ -1,0 +1,171 @@
+"""`ptxgen diff` sees all that a render reads, wherever git runs it."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from ptxgen import Change, Diff, Project, Settings, bundled
+from ptxgen.diff import report
+from tests.commands import commit_all, edit, git, ptxgen
+from tests.specs import POPC
+from tests.toolchains import ROOT
+
+REMOVED = "popc: removed, 1 form where type=b64"
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    root = tmp_path / "library"
+    (root / "ptx" / "specs").mkdir(parents=True)
+    (root / "ptx" / "specs" / "popc.yaml").write_text(POPC)
+    (root / "ptx" / "ptxgen.toml").write_text('specs = ["specs"]\n')
+    commit_all(root)
+    monkeypatch.chdir(root / "ptx")
+    return root
+
+
+def kinds(*sides):
+    return [(change.instruction, change.kind) for change in Project(Settings.find()).diff(*sides).changes]
+
+
+def override(name):
+    """Copies a bundled template into the project."""
+    path = Path("templates", name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(bundled.TEMPLATES / name, path))
+
+
+def test_an_edit_of_a_template_is_shown_as_an_excerpt(repository):
+    Path("ptxgen.toml").write_text('specs = ["specs"]\ntemplates = ["templates"]\n')
+    template = override("cuda/instruction.cuh.j2")
+    assert kinds("HEAD") == []
+    commit_all(repository)
+    template.write_text(template.read_text() + "{# no output #}")
+    assert kinds("HEAD") == []
+    template.write_text(template.read_text() + "#define LEAKED 1\n")
+    result = ptxgen("diff", "HEAD")
+    assert result.exit_code == 0
+    assert result.stdout.startswith(
+        "Unclassified\n  templates: unclassified\n      It changes include/ptxgen/popc.cuh.\n"
+    )
+    assert "      +#define LEAKED 1\n" in result.stdout
+    assert "```diff\n" in ptxgen("diff", "HEAD", "--format", "markdown").stdout
+    edit(Path("specs/popc.yaml"), "b32 b64", "b32")
+    commit_all(repository)
+    assert kinds("HEAD~1", "HEAD") == [("popc", "removed"), ("templates", "unclassified")]
+
+
+def test_in_a_checkout_of_ptxgen_its_own_templates_count(repository):
+    Path("ptxgen.toml").unlink()
+    shutil.copytree(bundled.SPECS / "tables", "specs/tables")
+    template = override("cuda/instruction.cuh.j2")
+    commit_all(repository)
+    template.write_text(template.read_text() + "#define LEAKED 1\n")
+    assert kinds("HEAD") == [("templates", "unclassified")]
+    template.write_text("{{ from_another_version }}")
+    assert "cannot be rendered" in ptxgen("diff", "HEAD").stdout
+
+
+def test_two_project_folders_are_compared_with_their_settings(repository, monkeypatch):
+    monkeypatch.chdir(repository)
+    shutil.copytree("ptx", "copy")
+    assert kinds("ptx", "copy") == []
+    Path("copy/ptxgen.toml").write_text('specs = ["specs"]\nnamespace = "other"\n')
+    assert kinds("ptx", "copy") == kinds("ptx/specs", "copy/specs") == [("settings", "signature changed")]
+
+
+def test_a_table_that_changes_only_a_support_header_is_reported(repository):
+    Path("specs/tables").mkdir()
+    Path("specs/tables/more.yaml").write_text("format: 1\ntypes: {e9m9: {kind: opaque, bits: 32, cxx: my_float}}\n")
+    (change,) = Project(Settings.find()).diff("HEAD").changes
+    assert (change.instruction, change.kind) == ("tables", "unclassified")
+    assert "+struct my_float;" in change.excerpt
+
+
+def test_a_revision_has_the_specs_that_its_own_settings_name(repository):
+    Path("specs").rename("instructions")
+    edit(Path("ptxgen.toml"), '["specs"]', '["instructions"]')
+    assert kinds("HEAD") == []
+
+
+@pytest.mark.parametrize(
+    ("link", "target"), [("clz.yaml", "common/clz.yaml"), ("more", "common"), ("more", "../outside")]
+)
+def test_links_are_followed_in_a_revision(repository, link, target):
+    for folder in (repository / "common", repository.parent / "outside"):
+        folder.mkdir()
+        (folder / "clz.yaml").write_text(POPC.replace("popc", "clz"))
+    Path("specs", link).symlink_to(f"../../{target}")
+    Path("specs/loop").symlink_to(".")
+    commit_all(repository)
+    assert kinds("HEAD") == []
+    edit(repository / "common" / "clz.yaml", "b32 b64", "b32")
+    assert kinds("HEAD") == ([] if "outside" in target else [("clz", "removed")])
+    Path("specs", link).unlink()
+    commit_all(repository)
+    result = ptxgen("diff", "HEAD~1", "HEAD")
+    assert (result.exit_code, result.stdout.splitlines()[1]) == (1, "  clz: removed, 2 forms")
+
+
+def test_specs_in_a_submodule_are_read_at_its_recorded_commit(repository):
+    Path("specs/vendor").mkdir()
+    Path("specs/vendor/clz.yaml").write_text(POPC.replace("popc", "clz"))
+    commit_all(Path("specs/vendor"))
+    commit_all(repository)
+    edit(Path("specs/vendor/clz.yaml"), "b32 b64", "b32")
+    commit_all(Path("specs/vendor"))
+    assert kinds("HEAD") == [("clz", "removed")]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_it_works_from_a_hook(repository, linked):
+    """git gives a hook in a linked worktree `GIT_DIR`, and every hook `GIT_INDEX_FILE`."""
+    tree, said = (repository.parent / "linked" if linked else repository), repository.parent / "said"
+    if linked:
+        git(repository, "worktree", "add", "-q", tree)
+    hook = repository / ".git" / "hooks" / "pre-commit"
+    hook.write_text(
+        f"#!/bin/sh\ncd ptx && PYTHONPATH='{ROOT}' '{sys.executable}' -m ptxgen diff HEAD >'{said}' 2>&1\ntrue\n"
+    )
+    hook.chmod(0o755)
+    edit(tree / "ptx/specs/popc.yaml", "b32 b64", "b32")
+    commit_all(tree)
+    assert REMOVED in said.read_text()
+
+
+@pytest.mark.parametrize("folder", [".", "ptx", "ptx/specs"])
+@pytest.mark.parametrize("absolute", [False, True])
+def test_git_dir_may_be_set(repository, monkeypatch, folder, absolute):
+    edit(Path("specs/popc.yaml"), "b32 b64", "b32")
+    monkeypatch.chdir(repository / folder)
+    monkeypatch.setenv("GIT_DIR", str(repository / ".git") if absolute else ".git")
+    assert REMOVED in ptxgen("diff", "HEAD", *(["--specs", "ptx/specs"] if folder == "." else [])).stdout
+
+
+def test_a_server_s_hook_compares_two_revisions_of_a_bare_repository(repository, monkeypatch):
+    edit(Path("specs/popc.yaml"), "b32 b64", "b32")
+    commit_all(repository)
+    git(repository.parent, "clone", "-q", "--bare", repository, "bare")
+    monkeypatch.chdir(repository.parent / "bare")
+    monkeypatch.setenv("GIT_DIR", ".")
+    assert REMOVED in ptxgen("diff", "HEAD~1", "HEAD", "--specs", "ptx/specs").stdout
+
+
+def test_a_shallow_clone_says_that_it_lacks_the_base(repository, monkeypatch):
+    edit(Path("specs/popc.yaml"), "Counts", "Adds up")
+    commit_all(repository)
+    git(repository.parent, "clone", "-q", "--depth=1", repository.as_uri(), "shallow")
+    monkeypatch.chdir(repository.parent / "shallow" / "ptx")
+    edit(Path("specs/popc.yaml"), "b32 b64", "b32")
+    assert REMOVED in ptxgen("diff", "HEAD").stdout
+    result = ptxgen("diff", "HEAD~1")
+    assert result.exit_code == 2
+    assert "this clone is shallow" in result.stderr and "fetch-depth: 0" in result.stderr
+
+
+def test_an_excerpt_cannot_leave_its_markdown_block():
+    awkward = Change("templates", "unclassified", False, detail="It changes `a` <b>.", excerpt=" ```\n+@all")
+    text = report.as_markdown(Diff("old", "new", (awkward,)))
+    assert text.endswith("````diff\n ```\n+@all\n````\n") and "<b>" not in text
