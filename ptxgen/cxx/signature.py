@@ -98,7 +98,7 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
         raise InputError.of("a call cannot take both hints and tied registers", leaves[0].call.where)
     if hints:
         # A last parameter of any type must not swallow a hint that is meant for a shorter overload.
-        greedy = [p.type for p in parameters[-1:] if p.kind == "value" and p.checked]
+        greedy = [p.peers[1] if p.peers else p.type for p in parameters[-1:] if p.kind == "value" and p.checked]
         template += [
             *(f"detail::if_no_tag<{each}> = 0" for each in greedy),
             "class... Hints",

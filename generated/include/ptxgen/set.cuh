@@ -98,7 +98,7 @@ namespace ptxgen {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -406,7 +406,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, Hints...);
 template <
@@ -426,7 +426,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_u32(AGiven&&, BGiven&&, bool c, 
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -734,7 +734,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, Hints...);
 template <
@@ -754,7 +754,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_s32(AGiven&&, BGiven&&, bool c, 
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -1062,7 +1062,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, Hints...);
 template <
@@ -1082,7 +1082,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f32(AGiven&&, BGiven&&, bool c, 
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -1398,7 +1398,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints,
+  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, Hints...);
 template <
@@ -1418,7 +1418,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable set_f16(AGiven&&, BGiven&&, bool c, 
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -1734,7 +1734,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints,
+  class Result = uint16_t, class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable set_bf16(AGiven&&, BGiven&&, Hints...);
 template <

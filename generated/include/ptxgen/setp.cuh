@@ -1653,7 +1653,7 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AGiven, class BGiven, class AType = detail::beside<8, AGiven, BGiven>,
-  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BType> = 0, class... Hints,
+  class BType = detail::beside<8, BGiven, AGiven>, detail::if_no_tag<BGiven> = 0, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -2356,7 +2356,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
 }
 
 template <
-  class AGiven, class BGiven, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  class AGiven, class BGiven, detail::if_no_tag<BGiven> = 0, class... Hints, detail::if_tags<Hints...> = 0,
   detail::if_true<detail::converts_variable<8, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable setp(bool& q, AGiven&&, BGiven&&, Hints...);
 template <
