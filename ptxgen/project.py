@@ -133,12 +133,13 @@ class Project:
         )
         stems = [each.instruction.stem for each in self._rendered]
         extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
-        return [*renderer.support(), *own, *extras]
+        return [*renderer.support([lowered.instruction for lowered in self._rendered]), *own, *extras]
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""
         renderer = self.renderer
-        support = [file for file in renderer.support() if file.path.endswith(".cuh")]
+        instructions = [lowered.instruction for lowered in self._rendered]
+        support = [file for file in renderer.support(instructions) if file.path.endswith(".cuh")]
         files = [*support, *(file for lowered in self._announced(progress) for file in renderer.headers(lowered))]
         return single.joined(
             files, [*(file.path for file in support), *(f"include/{lowered.header}" for lowered in self._rendered)]
@@ -266,12 +267,18 @@ class Project:
         return self.lowered([form.instruction])[0].site(form)
 
     def show(self, name: str) -> str:
-        """An instruction's signatures, gates and notes as plain text."""
+        """An instruction's signatures, gates and notes as plain text; or the fields of an operand type."""
+        from ptxgen.emit import meanings
         from ptxgen.emit.views import view
 
+        tables = self.catalog.tables
+        if meaning := meanings.named(name, tables):
+            return self.templates.render("text/type.txt.j2", entry=meanings.entry(meaning, tables, self.style))
         (lowered,) = self.lowered([self.catalog.instruction(name).name])
+        instruction = lowered.instruction
+        types = meanings.used_by([instruction], tables)
         return self.templates.render(
-            "text/show.txt.j2", lowered=lowered, instruction=lowered.instruction, view=view(lowered)
+            "text/show.txt.j2", lowered=lowered, instruction=instruction, view=view(lowered), meanings=types
         )
 
     def example(self, identities: Iterable[str]) -> str:

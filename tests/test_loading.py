@@ -138,7 +138,7 @@ def test_two_forms_cannot_claim_one_signature(tmp_path):
 def test_the_json_schema_is_closed():
     schema = json.loads((toolchains.ROOT / "generated/schema/instruction.json").read_text())
     assert schema["required"] == ["format", "instruction", "summary", "variants"]
-    assert [each["additionalProperties"] for each in (schema, *schema["$defs"].values())] == [False] * 4
+    assert {part["additionalProperties"] for part in (schema, *schema["$defs"].values())} == {False}
 
 
 TREES = st.recursive(

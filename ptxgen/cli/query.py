@@ -44,7 +44,7 @@ def list_command(
 @click.argument("name", metavar="INSTR")
 @specs_option
 def show_command(name: str, specs: tuple[Path, ...]) -> None:
-    """Print an instruction's signatures, gates and notes."""
+    """Print an instruction's signatures, gates and notes, or the fields of an operand type such as tmem_address."""
     click.echo(project(specs=specs).show(name), nl=False)
 
 

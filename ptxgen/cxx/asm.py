@@ -204,9 +204,10 @@ class _Builder:
         name = parameter.name if parameter else names.variable(operand.name)
         length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
         is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
+        held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
+        name += parameter.member if parameter else ""
         if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
             return [f"{name}[{n}]" for n in range(length)] or [name]
-        held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
         if operand.space and parameter and parameter.concrete:
             value = name
         elif operand.space:  # a pointer into global memory is its own generic address

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ptxgen.cxx import names
+from ptxgen.cxx import names, typed
 from ptxgen.cxx.lowering import Site
 from ptxgen.cxx.signature import match
 from ptxgen.spec.operands import Operand
@@ -39,7 +39,8 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
         elif each.role == "imm":
             arguments.append(f"{namespace}::n32_t<{spell(each) if spell else each.sample}>{{}}")
         elif each.role != "tie":
-            arguments.append(spell(each) if spell else names.variable(each.name))
+            text = spell(each) if spell else names.variable(each.name)
+            arguments.append(typed.argument(each, text, form.variant.tables, namespace))
     template = f"<{', '.join(immediates)}>" if immediates else ""
     return f"{namespace}::{site.wrapper.name}{template}({', '.join(arguments)})"
 

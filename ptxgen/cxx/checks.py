@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ptxgen.cxx import asm, availability, tags
+from ptxgen.cxx import asm, availability, tags, typed
 from ptxgen.cxx.cases import Case, Dispatch, is_bits
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT, Combination
@@ -125,15 +125,14 @@ class Checks:
         if len(alike := [p for a, p in case.operands if a.exact and not a.space and p.checked]) > 1:
             message = f"{self.subject}: {listing((p.name for p in alike), 'and')} must have the same type"
             checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
-        formats: dict[Type, list[tuple[str, str]]] = {}
-        typed = [(a.type, p.type, p.name) for a, p in case.operands if p.kind == "value" and p.checked]
-        for type_, constant, name in [*typed, (self.signature.chosen_result, "Result", "the result")]:
-            if type_ and type_.cxx:
-                formats.setdefault(type_, []).append((constant, name))
-        for type_, found in formats.items():
-            constants, names = zip(*found, strict=True)
-            message = f"{self.subject}: {listing(names, 'and')} must be {type_.name}, not another floating format"
-            checks.append(_assert(f"detail::can_hold<::{type_.cxx}, {', '.join(constants)}>", message))
+        given = [
+            (a.type, p.type, p.name, p.kind == "value")
+            for a, p in case.operands
+            if typed.has_format(a) and a.type and p.checked
+        ]
+        if chosen := self.signature.chosen_result:
+            given.append((chosen, "Result", "the result", True))
+        checks += [_assert(*check) for check in typed.format_checks(given, self.subject)]
         for operand, parameter in case.operands:
             if operand.role == "imm" and not case.by_immediate:
                 message = f"{self.subject}: {parameter.name} must be {_range_words(operand.allowed)}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ptxgen.cxx import availability
+from ptxgen.cxx import availability, typed
 from ptxgen.cxx.asm import LIST_LENGTHS
 from ptxgen.cxx.availability import Check
 from ptxgen.cxx.body import FormList
@@ -49,12 +49,10 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
         "lists": any(operand.count in LIST_LENGTHS for operand in operands),
         "registers": any(blocks)
         or any(p.peers or p.kind not in ("value", "address", "imm", "tag") for p in parameters)
-        or any(
-            each.bits > 64 or (not each.space and (each.exact or (each.type and each.type.cxx))) for each in operands
-        ),
+        or any(each.bits > 64 or (not each.space and each.exact) for each in operands),
     } | {f"tags/{name}": family in families for name, family in tables.families.items()}
     return Layout(
-        [name for name, needed in wanted.items() if needed] or ["core"],
+        [name for name, needed in wanted.items() if needed] + typed.supports(operands) or ["core"],
         [availability.check(gate, tables, macro) for gate in gates],
         list(dict.fromkeys(each for wrapper in wrappers for each in wrapper.body.form_lists)),
         [(availability.check(gate, tables, macro) if gate else None, members) for gate, members in blocks.items()],

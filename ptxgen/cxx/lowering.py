@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ptxgen.cxx import availability, merge
+from ptxgen.cxx import availability, merge, typed
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Wrapper
@@ -60,7 +60,9 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
     groups: dict[tuple[str, ...], list[Leaf]] = {}
     for variant in instruction.variants:
         for leaf in leaves(variant):
-            groups.setdefault((leaf.function, *map(kind, leaf.arguments)), []).append(leaf)
+            groups.setdefault((leaf.function, *map(kind, leaf.arguments), *typed.exclusive_labels(leaf)), []).append(
+                leaf
+            )
     by_name: dict[str, list[Wrapper]] = {}
     for (name, *_), group in groups.items():
         by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ptxgen.cxx import names
+from ptxgen.cxx import names, typed
 from ptxgen.cxx.leaves import Leaf, kind
 from ptxgen.errors import InputError
 from ptxgen.spec.operands import Operand
@@ -29,6 +29,7 @@ class Parameter:
     family: Family | None = None
     default: str = ""
     peers: tuple[str, ...] = ()  # where an `int` takes the type of its peers: the arguments of `detail::beside`
+    member: str = ""  # what follows its name to give its bits, where it is a class of `detail/operands/`
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> S
         elif first.role == "tie":
             template.append("class... Tied")
             found[n] = Parameter("tie", first.name, f"Tied&... {first.name}", first.doc)
+        elif first.meaning and len({operand.type for operand in operands[n]}) == 1:
+            found[n] = _typed(operands[n], leaves)
         elif first.space:
             found[n] = _address(operands[n], returns_address, template)
         else:
@@ -169,6 +172,13 @@ def _address(column: list[Operand], returns_address: bool, template: list[str]) 
     return Parameter(
         "address", name, f"{constant} {name}", doc, f"detail::pointee<{constant}>", False, True, "", constant
     )
+
+
+def _typed(column: list[Operand], leaves: Sequence[Leaf]) -> Parameter:
+    first, name = column[0], names.identifier(column[0].name)
+    assert first.type
+    declaration, plain = f"{typed.parameter_type(first, leaves)} {name}", names.scalar(first.type)
+    return Parameter("value", name, declaration, first.doc, plain, True, default=_default(column), member=".bits")
 
 
 def _register(column: list[Operand], pointee: str, template: list[str]) -> Parameter:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +10,10 @@ from pathlib import Path
 import jinja2
 
 from ptxgen import bundled
-from ptxgen.cxx import asm, availability
+from ptxgen.cxx import asm, availability, names
 from ptxgen.emit import text
 from ptxgen.emit.overrides import check as check_overrides
-from ptxgen.errors import InputError, Location
+from ptxgen.errors import InputError, Location, listing
 
 
 def _code(lines: Sequence[str], indent: int) -> str:
@@ -42,6 +43,11 @@ class Templates:
             lines=text.lines,
             code=_code,
             rst=text.rst,
+            c_string=json.dumps,
+            camel=names.camel,
+            identifier=names.identifier,
+            listing=listing,
+            scalar=names.scalar,
             rst_paragraphs=text.rst_paragraphs,
             ptx_number=availability.number,
         )

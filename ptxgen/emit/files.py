@@ -11,7 +11,7 @@ from ptxgen.cxx.layout import is_late, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function
-from ptxgen.emit import pages
+from ptxgen.emit import meanings, pages
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.errors import InputError
@@ -44,14 +44,14 @@ class Renderer:
     def page(self, template: str, name: str, source: str = "", **context: object) -> File:
         return File.marked(f"docs/{name}", self.templates.render(template, style=self.style, **context), source)
 
-    def support(self) -> Iterator[File]:
-        """What does not depend on any instruction."""
+    def support(self, instructions: Sequence[Instruction] | None = None) -> Iterator[File]:
+        """What belongs to no single instruction. It leaves out the operand types that none of `instructions` takes."""
         targets = list(self.tables.targets.by_name.values())
         for name in ("config", "core", "constants", "addresses", "registers", "holders", "lists"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
-        yield self.header("cuda/matrix_descriptor.cuh.j2", f"{self.style.prefix}/matrix_descriptor.cuh")
+        yield from meanings.headers(self, instructions)
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
 
@@ -59,7 +59,8 @@ class Renderer:
         """What lists all instructions."""
         left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
         about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
-        headers = ["matrix_descriptor.cuh", *(_entry(each) for each in instructions if each.header == "umbrella")]
+        builders = meanings.builder_headers(instructions, self.tables)
+        headers = [*builders, *(_entry(each) for each in instructions if each.header == "umbrella")]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
         about, headers = ["Every instruction, the large tables too."], ["ptx.cuh", *left_out]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/all.cuh", about=about, headers=headers)
@@ -67,7 +68,7 @@ class Renderer:
 
     def headers(self, lowered: Lowered) -> Iterator[File]:
         instruction = lowered.instruction
-        if instruction.stem.lower() in RESERVED:
+        if instruction.stem.lower() in RESERVED or instruction.stem in self.tables.meanings:
             raise InputError.of(f"the name {instruction.name!r} is taken by ptxgen's own files", instruction.where)
         if instruction.header == "split":
             for function in lowered.functions:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.emit import coverage, hardware
+from ptxgen.cxx.names import Style
+from ptxgen.emit import coverage, hardware, meanings
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view
 from ptxgen.spec.model import Instruction
@@ -17,14 +18,19 @@ class PageRenderer(Protocol):
     """Turns a template into a file under `docs/`."""
 
     tables: Tables
+    style: Style
 
     def page(self, template: str, name: str, source: str = "", **context: object) -> File: ...
 
 
 def overview(renderer: PageRenderer, instructions: Sequence[Instruction]) -> Iterator[File]:
     sections, table = coverage.sections(instructions), coverage.coverage(instructions, renderer.tables.targets)
-    yield renderer.page("rst/index.rst.j2", "index.rst", sections=sections)
     yield renderer.page("rst/targets.rst.j2", "index/by-target.rst", sections=sections, coverage=table)
+    used = meanings.used_by(instructions, renderer.tables)
+    entries = [meanings.entry(meaning, renderer.tables, renderer.style) for meaning in used]
+    yield renderer.page("rst/index.rst.j2", "index.rst", sections=sections, has_types=bool(entries))
+    if entries:
+        yield renderer.page("rst/types.rst.j2", "index/operand-types.rst", entries=entries)
     for section in sections:
         if section.name:
             yield renderer.page("rst/section.rst.j2", f"index/{section.name}.rst", section=section)
@@ -37,6 +43,7 @@ def of_instruction(renderer: PageRenderer, lowered: Lowered) -> Iterator[File]:
         "instruction": instruction,
         "lowered": lowered,
         "view": whole,
+        "meanings": meanings.used_by([instruction], renderer.tables),
         "evidence": hardware.evidence(instruction),
     }
     yield renderer.page("rst/page.rst.j2", f"{stem}.rst", source, **context)

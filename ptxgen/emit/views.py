@@ -17,6 +17,7 @@ from ptxgen.spec.model import Variant
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
+from ptxgen.spec.tables import Type
 
 WIDTH = 88
 OPEN_LINES = 36  # of one variant's signatures; a page folds the rest away
@@ -34,6 +35,7 @@ _NOTATION = {
     r"class \w+Type\b": "A type whose name ends in `Type` is the argument's; the operands' table says which fit.",
     r"\b(?!n32_t)\w+_t<": "A parameter without a name takes one of the tags in the table of operands.",
     r"\bn32_t<": "`n32_t<N>` is a compile-time integer: pass `n32_t<8>{}`, or give `8` as a template argument.",
+    r"\w_operand\b": "A parameter of the type `X_operand` takes an `X`, or plain bits.",
     r"\bHints\.\.\.": "`Hints` are any of the hints in the table of operands, in any order.",
     r"class Result\b": "`Result` may be any type of the same size as its default.",
 }
@@ -202,7 +204,7 @@ def _wrapped(text: str, first: str, later: str) -> list[str]:
 def _describe(found: Sequence[Operand]) -> str:
     """The type of one operand over all the forms that have it, such as "output: `f32`, array of 2 or 4"."""
     first = found[0]
-    types = listing(f"`{name}`" for name in dict.fromkeys(operand.type.name for operand in found if operand.type))
+    types = listing(dict.fromkeys(_type(operand.type) for operand in found if operand.type))
     if first.role == "tie":
         return "any registers"
     if first.role == "imm":
@@ -217,6 +219,12 @@ def _describe(found: Sequence[Operand]) -> str:
         return role + types
     lengths = f"{counts[0]} to {counts[-1]}" if len(counts) > 4 else listing(map(str, counts))
     return f"{role}{types}, array of {lengths}"
+
+
+def _type(type_: Type) -> str:
+    if type_.meaning:
+        return f"`{type_.meaning}` (`{type_.name}`)"
+    return f"`{type_.name}`"
 
 
 def _span(values: range) -> str:

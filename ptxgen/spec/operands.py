@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptxgen.errors import Invalid, Location, unknown
 from ptxgen.spec import conditions
@@ -27,7 +27,7 @@ SPACES = {
 }
 
 _DECLARATION = re.compile(r"(?:(out|inout|imm|tie|local)\b ?)?(.*?)(?: = (\S+))?(?: if (.+))?")
-_REGISTER = re.compile(r"(?P<exact>exact )?(?P<type>[\w<>:]+)(?:\[(?P<count>.+)\])?")
+_REGISTER = re.compile(r"(?P<exact>exact )?(?P<type>[\w<>:]+)(?:\[(?P<count>.+)\])?(?: of (?P<of>[\w<>:]+))?")
 _ADDRESS = re.compile(r"(?P<space>[\w<>:]+) (?P<const>const )?(?P<exact>exact )?(?P<type>[\w<>:]+)\*")
 _NUMBER = r"-?(?:0x[0-9A-Fa-f]{1,16}|0|[1-9][0-9]{0,18})"
 
@@ -54,6 +54,11 @@ class Operand:
         return self.address_bits or (self.type.bits if self.type else 0)
 
     @property
+    def meaning(self) -> str:
+        """The name of its descriptor or label, if it has one."""
+        return self.type.meaning if self.type else ""
+
+    @property
     def register(self) -> str:
         """The type with which PTX declares each of its registers."""
         kind = self.type.kind if self.type and not self.space else ""
@@ -78,11 +83,13 @@ class Declaration:
     exact: bool
     default: Pattern | None
     condition: conditions.Condition | None
+    elements: Pattern | None = None  # the type of the numbers that are packed into it
 
     @property
     def names(self) -> list[str]:
         """The slots and derived values that it depends on."""
-        return [name for part in (self.body, self.space, self.count, self.default) if part for name in part.names]
+        parts = (self.body, self.space, self.count, self.default, self.elements)
+        return [name for part in parts if part for name in part.names]
 
     def resolve(self, lookup: Lookup, types: Mapping[str, Type]) -> Operand:
         text = self.default.evaluate(lookup) if self.default else ""
@@ -112,9 +119,18 @@ class Declaration:
         ):
             raise Invalid(f"the default {text} does not fit in a {body}")
         count = self._count(lookup, types)
-        return Operand(
-            self.name, self.role, self.doc, types.get(body), count, space, width, self.const, self.exact, (), default
-        )
+        type_ = types.get(body)
+        if type_ and type_.meaning and (self.role != "in" or count or space):
+            raise Invalid(f"only a single input can be a {body}; declare {self.name} with {type_.name}")
+        if type_ and type_.kind == "bits" and self.elements:
+            if (element := self.elements.evaluate(lookup)) not in types or types[element].kind in (
+                "bool",
+                "bits",
+                "integer",
+            ):
+                raise Invalid(f"{element!r} is not a format of numbers, such as f16 or s8")
+            type_ = replace(type_, format=types[element].element)
+        return Operand(self.name, self.role, self.doc, type_, count, space, width, self.const, self.exact, (), default)
 
     def _count(self, lookup: Lookup, types: Mapping[str, Type]) -> int | None:
         if self.count is None or (self.count.text.isidentifier() and not lookup(self.count.text)):
@@ -156,4 +172,5 @@ def parse(name: str, text: str, where: Location) -> Declaration:
         bool(parts.get("exact")),
         Pattern(default) if default else None,
         conditions.parse(condition) if condition else None,
+        Pattern(parts["of"]) if parts.get("of") else None,
     )

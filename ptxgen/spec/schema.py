@@ -125,6 +125,57 @@ class TypeSpec(Closed):
     kind: Literal["unsigned", "signed", "integer", "float", "bool", "bits", "opaque"]
     bits: int = Field(ge=1, le=256)
     cxx: Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "a struct's name")] | None = None
+    held_by: Words = Field([], description="More C++ structs that hold this format, and so pass for no other.")
+    takes_float: bool = Field(False, description="A C++ float is a value of this format.")
+
+
+class FieldSpec(Closed):
+    doc: Text
+    bits: Cases | None = Field(None, description="Such as '0..13'. Several ranges hold the low bits first.")
+    unit: Cases = Field("1", description="The field holds its number divided by this power of two.")
+    values: Cases | None = Field(None, description="Numbers such as '8..256 step 8', or codes such as 'f16=0 bf16=1'.")
+    fixed: int | None = Field(None, ge=0, description="What the bits always hold.")
+    flag: bool = Field(False, description="It is true or false.")
+    address: bool = Field(False, description="It is an address in shared memory.")
+    tag: Name | None = Field(None, description="It is a tag of this family.")
+    enum: Name | None = Field(None, description="The name of the type of its named values.")
+    optional: bool = False
+    changeable: bool = Field(False, description="A finished descriptor can be given another value for it.")
+    modifier: bool = Field(False, description="It must agree with the instruction's modifier of the same name.")
+    advance: Name | None = Field(None, description="The name of an operation that adds to it.")
+
+
+class ShortcutSpec(Closed):
+    summary: Text
+    by: Name = Field(description="The field that the caller chooses.")
+    sets: dict[Name, dict[Name, int]] = Field(description="For each of its values, the numbers in other fields.")
+
+
+class DescriptorSpec(Closed):
+    summary: Text
+    holds: Literal["u32", "u64"]
+    fields: dict[Name, FieldSpec] = Field(min_length=1, max_length=128)
+    shortcuts: dict[Name, ShortcutSpec] = {}
+    checked: bool = Field(False, description="The fields are constants, which are held to their values.")
+    converts: bool = Field(False, description="It becomes a plain integer without a cast.")
+
+
+class OppositeSpec(Closed):
+    name: Name
+    summary: Text
+
+
+class DeprecationSpec(Closed):
+    types: Words = Field(description="The plain values that draw the warning: pred, i16, i32 or i64.")
+    say: Text
+
+
+class LabelSpec(Closed):
+    summary: Text
+    holds: Literal["pred", "i32", "u32", "u64"]
+    exclusive: bool = Field(False, description="A plain value must be of that type, as other types select other forms.")
+    opposite: OppositeSpec | None = Field(None, description="A label that says the same with the condition negated.")
+    deprecated: DeprecationSpec | None = None
 
 
 class TagSpec(Closed):
@@ -146,6 +197,8 @@ class TableSpec(Closed):
     features: dict[Name, Text] = Field({}, description="Named requirements.")
     types: dict[Name, TypeSpec] = {}
     tags: dict[Name, TagSpec] = {}
+    descriptors: dict[Name, DescriptorSpec] = Field({}, description="Operand types that are packed from bit fields.")
+    labels: dict[Name, LabelSpec] = Field({}, description="Operand types that say what a plain value means.")
     requires: dict[str, Text] = Field({}, description="What a modifier needs wherever it appears.")
     unnamed: Words = Field([], description="Fixed modifiers that function names leave out.")
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from ptxgen.errors import Invalid, Location, Problems, located
-from ptxgen.spec import schema
+from ptxgen.spec import fields, schema
 from ptxgen.spec.document import Document
 from ptxgen.spec.gates import Gate, Target, Targets, Version, target_name
+from ptxgen.spec.meanings import Meaning
 
 MODIFIER = re.compile(r"[A-Za-z0-9_]+((\.|::?)[A-Za-z0-9_]+)*")
 
@@ -22,6 +23,15 @@ class Type:
     kind: str
     bits: int
     cxx: str | None = None
+    meaning: str = ""  # the descriptor or label that a spec wrote in its place
+    format: str = ""  # of the numbers in it, where an argument's type is checked against that: `f16` for `f16x2`
+    held_by: tuple[str, ...] = field(default=(), compare=False)  # the C++ types that are known to be this type
+    takes_float: bool = field(default=False, compare=False)
+
+    @property
+    def element(self) -> str:
+        """The name without its count: `f16` for `f16x2`."""
+        return _element(self.name)
 
     @property
     def native(self) -> bool:
@@ -58,6 +68,12 @@ class Tables:
     families: Mapping[str, Family]
     requires: Mapping[str, Gate]  # by modifier, or by `family=modifier`
     unnamed: frozenset[str]
+    meanings: Mapping[str, Meaning]  # each is in `types` too, as the type that holds it
+
+    @property
+    def formats(self) -> list[str]:
+        """What the numbers in a register can be."""
+        return list(dict.fromkeys(t.element for t in self.types.values() if t.kind not in ("bool", "bits", "integer")))
 
 
 def modifiers(value: str | list[str]) -> tuple[str, ...]:
@@ -105,9 +121,52 @@ def build(documents: Sequence[Document]) -> Tables:
         with problems.at(where):
             families[name] = _family(name, entry)
     problems.raise_any()
-    types = {name: Type(name, entry.kind, entry.bits, entry.cxx) for name, (entry, _) in merged("types").items()}
+    types = _types(merged("types"))
+    meanings = _meanings(files, types, families)
+    types |= {name: replace(types[meaning.holds], meaning=name) for name, meaning in meanings.items()}
     unnamed = frozenset(word for spec, _ in files for word in schema.words(spec.unnamed))
-    return Tables(targets, dict(sorted(toolkits.items())), types, families, requires, unnamed)
+    return Tables(targets, dict(sorted(toolkits.items())), types, families, requires, unnamed, meanings)
+
+
+def _element(type_name: str) -> str:
+    return re.sub(r"(?<=.)x[0-9]+$", "", type_name)
+
+
+def _types(rows: Mapping[str, tuple[schema.TypeSpec, Location]]) -> dict[str, Type]:
+    holders = {}
+    for name, (row, where) in rows.items():
+        holders[name] = tuple(dict.fromkeys(filter(None, [row.cxx, *schema.words(row.held_by)])))
+        with located(where):
+            for holder in holders[name]:
+                if not re.fullmatch(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", holder, re.ASCII):
+                    raise Invalid(f"{holder!r} is not the name of a C++ struct")
+    # A format is checked once C++ has some type for it. So `u16x2` takes any four bytes, and `f16x2` does not.
+    checked = {_element(name) for name, found in holders.items() if found}
+    types = {}
+    for name, (row, _) in rows.items():
+        format_ = _element(name) if _element(name) in checked else ""
+        types[name] = Type(name, row.kind, row.bits, row.cxx, "", format_, holders[name], row.takes_float)
+    return types
+
+
+def _meanings(
+    files: Sequence[tuple[schema.TableSpec, Document]], types: Mapping[str, Type], families: Mapping[str, Family]
+) -> dict[str, Meaning]:
+    problems, meanings = Problems(), dict[str, Meaning]()
+    # A descriptor's conditions call the tag `kind::f16` just `f16`.
+    tags = {name: [tag.text.rpartition("::")[2] for tag in family.tags] for name, family in families.items()}
+    for spec, document in files:
+        for section, entries in (("descriptors", spec.descriptors), ("labels", spec.labels)):
+            for name, entry in entries.items():
+                with problems.at(document.at(section, name)):
+                    if name in types:
+                        raise Invalid(f"{name!r} is already the name of a type")
+                    if isinstance(entry, schema.LabelSpec):
+                        meanings[name] = fields.label(name, entry)
+                    else:
+                        meanings[name] = fields.descriptor(name, entry, tags, partial(document.at, section, name))
+    problems.raise_any()
+    return meanings
 
 
 def _targets(rows: Mapping[str, tuple[schema.TargetSpec, Location]]) -> list[Target]:

@@ -8,7 +8,9 @@ description: |
   `cp_async_wait_group`, with `cp_async_wait_all`, or on a barrier through `cp_async_mbarrier_arrive`. The short calls,
   `cp_async_ca` and `cp_async_cg`, take no space tags.
 
-  An integer after the size says how many bytes are read, and a `bool` says that none are. The rest are written as zeros.
+  An argument after the size makes a copy partial, as at the edge of a matrix. `copy_if(in_bounds)` copies everything or
+  nothing, and `zero_if` is its opposite. `copy_bytes(n)`, or a plain integer, reads only the first `n` bytes. What is
+  not read is written as zeros.
 effect: memory
 modifiers:
   cop: ca
@@ -19,8 +21,8 @@ operands:
   dst: <to> void* -- Where the bytes go, aligned to `size`.
   src: <from> const void* -- The bytes, aligned to `size`.
   size: imm 4|8|16 -- How many bytes are written.
-  valid: i32 -- How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
-  ignore: pred -- Whether to write zeros and read nothing.
+  valid: copy_bytes -- How many bytes are read, at most `size`.
+  ignore: zero_if -- `zero_if(condition)` or `copy_if(condition)`.
   policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
 requires:
   always: sm_80 ptx 7.0
@@ -54,9 +56,10 @@ hazards:
 pitfalls:
   - "`__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what other
     threads copied, each of them waits and then the block synchronizes."
-  - A `bool` means "ignore the source", which is the opposite of an in-bounds predicate.
+  - A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. It is deprecated; write
+    `copy_if` or `zero_if`.
   - Two pending copies to the same bytes have no order.
 example: |
   __device__ void fetch(float4* shared, const float4* global, bool inside) {
-    ptxgen::cp_async_cg(shared, global, ptxgen::n32_t<16>{}, inside ? 16 : 0, ptxgen::L2_128B);
+    ptxgen::cp_async_cg(shared, global, ptxgen::n32_t<16>{}, ptxgen::copy_if(inside), ptxgen::L2_128B);
   }

@@ -24,8 +24,8 @@ let:
   dreg: {dtype=f16: f16x2, else: <dtype>}
 operands:
   d: out <dreg>[products * shape.m * shape.n * bits(dtype) / bits(dreg) / 32] -- This lane's part of the result.
-  a: <areg>[products * shape.m * shape.k * width / bits(areg) / 32] -- This lane's part of A.
-  b: <areg>[products * shape.k * shape.n * width / bits(areg) / 32] -- This lane's part of B.
+  a: <areg>[products * shape.m * shape.k * width / bits(areg) / 32] of <atype> -- This lane's part of A.
+  b: <areg>[products * shape.k * shape.n * width / bits(areg) / 32] of <btype> -- This lane's part of B.
   c: <creg>[products * shape.m * shape.n * bits(ctype) / bits(creg) / 32] -- This lane's part of C.
   scale_a: b32 -- Four scale factors for rows of A, one in each byte.
   byte_a: u16 -- The first byte of `scale_a` that counts, a multiple of the number of factors in a row.

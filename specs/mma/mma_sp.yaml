@@ -24,8 +24,8 @@ let:
   last: = 16 * chunk / shape.k - 1
 operands:
   d: out <dreg>[bits(dtype) / 8] -- This lane's part of the result.
-  a: b32[shape.k * width / 128] -- This lane's part of what A keeps.
-  b: b32[shape.k * width / 128] -- This lane's part of B.
+  a: b32[shape.k * width / 128] of <atype> -- This lane's part of what A keeps.
+  b: b32[shape.k * width / 128] of <btype> -- This lane's part of B.
   c: <dreg>[bits(dtype) / 8] -- This lane's part of C.
   metadata: b32 -- Where the kept elements belong.
   selector: imm 0..<last> = 0 -- Which of every four lanes, or which pair of them, supplies `metadata`.

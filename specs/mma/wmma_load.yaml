@@ -19,7 +19,7 @@ let:
   regs: {type=f16 and matrix!=c: 8, else: = elements * bits(type) / bits(reg) / 32}
   element: {type=s4|u4|b1: void, else: <type>}
 operands:
-  d: out <reg>[regs] -- This lane's part of the matrix.
+  d: out <reg>[regs] of <type> -- This lane's part of the matrix.
   addr: <space> const <element>* -- The first element.
   stride: u32 -- The elements from one row to the next, or from one column to the next for `.col`. Without it they are dense.
 requires:

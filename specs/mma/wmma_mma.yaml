@@ -15,6 +15,7 @@ modifiers:
   shape: m16n16k16 m8n32k16 m32n8k16
 let:
   ctype: <dtype>
+  element: {type: <type>, else: f16}
   areg: {type=f64: f64, else: b32}
   creg: {ctype=f16: f16x2, else: <ctype>}
   dreg: {dtype=f16: f16x2, else: <dtype>}
@@ -22,8 +23,8 @@ let:
   bregs: {type: = shape.k * shape.n * bits(type) / bits(areg) / 32, else: 8}
 operands:
   d: out <dreg>[shape.m * shape.n * bits(dtype) / bits(dreg) / 32] -- This lane's part of the result.
-  a: <areg>[aregs] -- This lane's part of A.
-  b: <areg>[bregs] -- This lane's part of B.
+  a: <areg>[aregs] of <element> -- This lane's part of A.
+  b: <areg>[bregs] of <element> -- This lane's part of B.
   c: <creg>[shape.m * shape.n * bits(ctype) / bits(creg) / 32] -- This lane's part of C.
 requires:
   always: sm_70 ptx 6.3

@@ -8,7 +8,7 @@ modifiers:
   layout: layout::v0
 operands:
   count: out u32 -- The pending arrivals just before the one that returned `state`.
-  state: u64 -- What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
+  state: mbarrier_state -- What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 requires:
   always: sm_80 ptx 7.0
   layout: sm_90 ptx 9.3

@@ -23,7 +23,7 @@ operands:
   reported: out pred if phase_type=phase_type::primary -- Whether the phase has a report; undefined until it is done.
   report: out u8 -- The report's value.
   addr: <space> b64* -- The barrier, in the calling block.
-  state: u64 -- What an arrival in the current or the previous phase returned.
+  state: mbarrier_state -- What an arrival in the current or the previous phase returned.
   phase: u32 -- The parity of the current or the previous phase.
 requires:
   always: sm_80 ptx 7.0

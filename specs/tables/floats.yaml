@@ -2,7 +2,8 @@
 format: 1
 
 types:
-  ue8m0x4: {kind: opaque, bits: 32}
+  ue8m0x4: {kind: opaque, bits: 32, held_by: __nv_fp8x4_e8m0}
+  ue5m3: {kind: opaque, bits: 8, held_by: __nv_fp8_ue5m3}
   e2m1p4x4: {kind: opaque, bits: 32}  # each value in the low half of a byte
 
 # The factors of mul and fma on four narrow floats, whose 49 pairs would take some 800 function names.

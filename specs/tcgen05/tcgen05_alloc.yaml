@@ -21,6 +21,8 @@ pitfalls:
   - Other warps may read `dst` only after a barrier, with the two `tcgen05.fence` calls around it.
   - A block's later allocation may not have more columns than an earlier one.
 example: |
-  __device__ void reserve(unsigned* slot) {
+  #include <ptxgen/tmem_address.cuh>
+
+  __device__ void reserve(ptxgen::tmem_address* slot) {  // `slot` is in shared memory
     if (threadIdx.x < 32) ptxgen::tcgen05_alloc(ptxgen::cta_group_1, slot, 128);
   }

@@ -16,8 +16,8 @@ modifiers:
   dst_fmt: b8x16
   src_fmt: b6x16_p32 b4x16_p64
 operands:
-  taddr: u32 -- The destination in tensor memory.
-  source: u64 -- The matrix descriptor of the source in shared memory.
+  taddr: tmem_address -- The destination in tensor memory.
+  source: tcgen05_matrix_descriptor -- The matrix descriptor of the source in shared memory.
 rules:
   shape=64x128b: multicast=warpx2::02_13|warpx2::01_23
   shape=32x128b: multicast=warpx4

@@ -11,7 +11,7 @@ requires: {always: tcgen05, exclusive: ptx 9.4}
 modifiers:
   cta_group: cta_group::1 cta_group::2
 operands:
-  taddr: u32 -- The address that `tcgen05_alloc` wrote.
+  taddr: tmem_address -- The address that `tcgen05_alloc` wrote.
   columns: u32 -- How many columns were allocated.
 variants:
   - syntax: tcgen05.dealloc{.exclusive}.<cta_group>.sync.aligned.b32 taddr, columns

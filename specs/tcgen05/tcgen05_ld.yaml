@@ -20,7 +20,7 @@ let:
 operands:
   d: out <type>[registers] -- The values.
   reduced: out <type> -- The least or greatest value.
-  taddr: u32 -- The first lane in the high half, and the first column in the low half; the same in the whole warp.
+  taddr: tmem_address -- The first lane and column; the same in the whole warp.
   split: imm 0..2147483647 = 0 if shape=16x32bx2 -- What the second access adds to `taddr`. PTX has no default; the call's is
     0, as in `cuda::ptx`.
   indices: out u32[max(num, 32) / 32] -- Two bits for each kept value, with its position in its group of four.
@@ -55,6 +55,9 @@ pitfalls:
   - Warp `w` of a warpgroup reaches only lanes `32 * w` to `32 * w + 31`, and `taddr` must name those.
   - With `.16x32bx2`, a `split` that is left out is 0, so both halves of the warp read the same columns.
 example: |
-  __device__ void start(float (&row)[32], unsigned base) {
-    ptxgen::tcgen05_ld_32x32b(row, base + ((threadIdx.x / 32 % 4 * 32) << 16));
+  #include <ptxgen/tmem_address.cuh>
+
+  __device__ void start(float (&row)[32], ptxgen::tmem_address base) {
+    const unsigned warp = threadIdx.x / 32 % 4;
+    ptxgen::tcgen05_ld_32x32b(row, base.plus_lanes(32 * warp));
   }

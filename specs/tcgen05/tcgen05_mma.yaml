@@ -20,17 +20,17 @@ modifiers:
 let:
   scaling: {vector=scale_vec::1X: vec_1x, vector=scale_vec::2X: vec_2x, vector=scale_vec::4X: vec_4x, else: <vector>}
 operands:
-  d_tmem: u32 -- The accumulator D in tensor memory.
-  a_desc: u64 -- The matrix descriptor of A in shared memory.
-  a_tmem: u32 -- A in tensor memory.
-  b_desc: u64 -- The matrix descriptor of B in shared memory.
-  idesc: u32 -- The instruction descriptor, with the shape and the exact types.
+  d_tmem: tmem_address -- The accumulator D in tensor memory.
+  a_desc: tcgen05_matrix_descriptor -- The matrix descriptor of A in shared memory.
+  a_tmem: tmem_address -- A in tensor memory.
+  b_desc: tcgen05_matrix_descriptor -- The matrix descriptor of B in shared memory.
+  idesc: tcgen05_instruction_descriptor -- The instruction descriptor, with the shape and the exact types.
   accumulate: pred -- Whether to add to D; false overwrites it.
-  table: u32 if decompress::lut::b -- The look-up tables of B in tensor memory.
+  table: tmem_address if decompress::lut::b -- The look-up tables of B in tensor memory.
   disabled_lanes: u32[4 * cta_group] -- One bit for each lane of D to leave unchanged.
   scale_d: imm 0..15 -- D is divided by 2 to this power before the addition.
-  scale_a: u32 -- The scale factors of A in tensor memory.
-  scale_b: u32 -- The scale factors of B in tensor memory.
+  scale_a: tmem_address -- The scale factors of A in tensor memory.
+  scale_b: tmem_address -- The scale factors of B in tensor memory.
 rules:
   scale_d: kind=kind::f16|kind::tf32
   ashift: collector_a!=collector::a::fill|collector::a::use
@@ -97,8 +97,19 @@ exceptions:
 pitfalls:
   - Every thread that calls it starts a multiply of its own. Elect one.
   - It reads shared memory through the async proxy. After ordinary stores to A or B, call `fence_proxy_async` first.
-  - Nothing checks the descriptors at compile time. The types in `idesc` must belong to the kind.
+  - A descriptor that is passed as plain bits is not checked. In particular, the bits of `wgmma`'s descriptor are wrong here.
 example: |
-  __device__ void step(unsigned d, unsigned long long a, unsigned long long b, unsigned idesc, int k) {
-    ptxgen::tcgen05_mma(ptxgen::kind_f16, ptxgen::cta_group_1, d, a, b, idesc, k > 0);
+  #include <ptxgen/tcgen05_instruction_descriptor.cuh>
+  #include <ptxgen/tcgen05_matrix_descriptor.cuh>
+  #include <ptxgen/tmem_address.cuh>
+
+  // D += A * B for tiles of 128 x 64 bf16 values, as tensor copies with the 128-byte swizzle leave them.
+  __device__ void multiply(ptxgen::tmem_address d, const char* a_tile, const char* b_tile) {
+    using namespace ptxgen;
+    using D = tcgen05_instruction_descriptor;
+    constexpr auto shape = D::make<D::m{128}, D::n{128}, D::d::f32, D::a::bf16, D::b::bf16>(kind_f16, cta_group_1);
+    const auto a = tcgen05_matrix_descriptor::k_major<tcgen05_swizzle::bytes128>(to_shared(a_tile));
+    const auto b = tcgen05_matrix_descriptor::k_major<tcgen05_swizzle::bytes128>(to_shared(b_tile));
+    for (int bytes = 0; bytes < 128; bytes += 32)  // one multiply takes 16 columns of A
+      tcgen05_mma(kind_f16, cta_group_1, d, a.advanced(bytes), b.advanced(bytes), shape, true);
   }

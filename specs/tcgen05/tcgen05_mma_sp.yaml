@@ -17,17 +17,17 @@ modifiers:
 let:
   scaling: {vector=scale_vec::1X: vec_1x, vector=scale_vec::2X: vec_2x, vector=scale_vec::4X: vec_4x, else: <vector>}
 operands:
-  d_tmem: u32 -- The accumulator D in tensor memory.
-  a_desc: u64 -- The matrix descriptor of A in shared memory.
-  a_tmem: u32 -- A in tensor memory.
-  b_desc: u64 -- The matrix descriptor of B in shared memory.
-  idesc: u32 -- The instruction descriptor, with the shape and the exact types.
+  d_tmem: tmem_address -- The accumulator D in tensor memory.
+  a_desc: tcgen05_matrix_descriptor -- The matrix descriptor of A in shared memory.
+  a_tmem: tmem_address -- A in tensor memory.
+  b_desc: tcgen05_matrix_descriptor -- The matrix descriptor of B in shared memory.
+  idesc: tcgen05_instruction_descriptor -- The instruction descriptor, with the shape and the exact types.
   accumulate: pred -- Whether to add to D; false overwrites it.
-  metadata: u32 -- The positions of the values of A, in tensor memory.
+  metadata: tmem_address -- The positions of the values of A, in tensor memory.
   disabled_lanes: u32[4 * cta_group] -- One bit for each lane of D to leave unchanged.
   scale_d: imm 0..15 -- D is divided by 2 to this power before the addition.
-  scale_a: u32 -- The scale factors of A in tensor memory.
-  scale_b: u32 -- The scale factors of B in tensor memory.
+  scale_a: tmem_address -- The scale factors of A in tensor memory.
+  scale_b: tmem_address -- The scale factors of B in tensor memory.
 rules:
   scale_d: kind=kind::f16|kind::tf32
   ashift: collector_a!=collector::a::fill|collector::a::use

@@ -21,13 +21,13 @@ requires:
   kind=kind::i8: sm_100a sm_110a
   kind=kind::ti16: sm_107f ptx 9.4
 operands:
-  d_tmem: u32 -- The accumulator D in tensor memory.
-  a_desc: u64 -- The matrix descriptor of A in shared memory.
-  a_tmem: u32 -- A in tensor memory.
-  b_desc: u64 -- The matrix descriptor of B in shared memory.
-  idesc: u32 -- The instruction descriptor, with the shape and the exact types.
+  d_tmem: tmem_address -- The accumulator D in tensor memory.
+  a_desc: tcgen05_matrix_descriptor -- The matrix descriptor of A in shared memory.
+  a_tmem: tmem_address -- A in tensor memory.
+  b_desc: tcgen05_matrix_descriptor -- The matrix descriptor of B in shared memory.
+  idesc: tcgen05_instruction_descriptor -- The instruction descriptor, with the shape and the exact types.
   accumulate: pred -- Whether to add to D; false overwrites it.
-  zero_columns: u64 -- The descriptor of the columns of B that count as zero.
+  zero_columns: tcgen05_zero_columns -- The descriptor of the columns of B that count as zero.
 variants:
   - syntax: tcgen05.mma.ws.<cta_group>.<kind>.<collector> [d_tmem], a_desc, b_desc, idesc, accumulate{, zero_columns}
     call:

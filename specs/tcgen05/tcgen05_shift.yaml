@@ -11,7 +11,7 @@ requires: sm_100a sm_103a sm_107a sm_110a ptx 8.6
 modifiers:
   cta_group: cta_group::1 cta_group::2
 operands:
-  taddr: u32 -- The matrix; its lane is a multiple of 32.
+  taddr: tmem_address -- The matrix; its lane is a multiple of 32.
 variants:
   - syntax: tcgen05.shift.<cta_group>.down [taddr]
 pitfalls:

@@ -15,7 +15,7 @@ modifiers:
 let:
   registers: {shape=16x128b: = 2 * num, shape=16x256b: = 4 * num, else: = num}
 operands:
-  taddr: u32 -- The first lane in the high half, and the first column in the low half; the same in the whole warp.
+  taddr: tmem_address -- The first lane and column; the same in the whole warp.
   split: imm 0..2147483647 if shape=16x32bx2 -- What the second access adds to `taddr`.
   values: b32[registers] -- What to store.
 rules:

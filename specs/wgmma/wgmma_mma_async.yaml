@@ -11,9 +11,7 @@ description: |
   Element `i` of thread `t` is at row `t / 32 * 16 + t % 32 / 4 + i / 2 % 2 * 8` and column
   `i / 4 * 8 + t % 4 * 2 + i % 2` of D.
 
-  A descriptor holds three byte counts, each divided by 16: the matrix's shared address in bits 0 to 13, its leading
-  offset in bits 16 to 29 and its stride offset in bits 32 to 45. Bits 62 and 63 are 0 for no swizzle, and 1, 2 or 3
-  for a swizzle of 128, 64 or 32 bytes. `<ptxgen/matrix_descriptor.cuh>` builds one.
+  `<ptxgen/matrix_descriptor.cuh>` builds the descriptors.
 
   The order of calls is `wgmma_fence(d)`, any number of multiplies, `wgmma_commit_group()`, `wgmma_wait_group<0>(d)`.
 generic: true
@@ -25,11 +23,12 @@ modifiers:
   a_regs: none 4
 let:
   dreg: {dtype=f16: f16x2, else: <dtype>}
-  areg: {a_regs: b32, else: u64}
+  areg: {a_regs: b32, else: matrix_descriptor}
+  element: {atype: <atype>, type: <type>, tf32: tf32, else: b1}
 operands:
   d: inout <dreg>[n * bits(dtype) / 64] -- This thread's part of the accumulator.
-  a: <areg>[a_regs] -- A's descriptor, or this thread's four registers of A.
-  b: u64 -- B's descriptor.
+  a: <areg>[a_regs] of <element> -- A's descriptor, or this thread's four registers of A.
+  b: matrix_descriptor -- B's descriptor.
   accumulate: pred -- Whether the product is added to `d`, or replaces it.
   scale_a: imm 1|-1 = 1 -- A factor for A.
   scale_b: imm 1|-1 = 1 -- A factor for B.

@@ -17,12 +17,13 @@ modifiers:
   a_regs: none 4
 let:
   dreg: {dtype=f16: f16x2, else: <dtype>}
-  areg: {a_regs: b32, else: u64}
+  areg: {a_regs: b32, else: matrix_descriptor}
+  element: {atype: <atype>, type: <type>, tf32: tf32, else: b1}
   last: {atype: 0, else: 1}
 operands:
   d: inout <dreg>[n * bits(dtype) / 64] -- This thread's part of the accumulator.
-  a: <areg>[a_regs] -- The descriptor of what A keeps, or this thread's four registers of it.
-  b: u64 -- B's descriptor.
+  a: <areg>[a_regs] of <element> -- The descriptor of what A keeps, or this thread's four registers of it.
+  b: matrix_descriptor -- B's descriptor.
   metadata: b32 -- Where the kept elements belong.
   selector: imm 0..<last> = 0 -- Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
   accumulate: pred -- Whether the product is added to `d`, or replaces it.

@@ -11,35 +11,33 @@
    template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
-       Hints...);
+   template <int SizeImm, class DstPtr, class... Hints>
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       copy_bytes_operand valid, Hints...);
 
    template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, uint64_t policy, Hints...);
+       copy_bytes_operand valid, uint64_t policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, Hints...);
+       n32_t<SizeImm> size, copy_bytes_operand valid, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, copy_bytes_operand valid, uint64_t policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -57,34 +55,32 @@
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, Hints...);
+       n32_t<SizeImm> size, copy_bytes_operand valid, Hints...);
 
    template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, copy_bytes_operand valid, uint64_t policy, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
-       Hints...);
+   template <int SizeImm = 16, class DstPtr, class... Hints>
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       copy_bytes_operand valid, Hints...);
 
    template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, uint64_t policy, Hints...);
+       copy_bytes_operand valid, uint64_t policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -98,23 +94,21 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
-       Hints...);
+   template <int SizeImm, class DstPtr, class... Hints>
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       zero_if_operand ignore, Hints...);
 
-   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, uint64_t policy, Hints...);
+       zero_if_operand ignore, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, Hints...);
+       n32_t<SizeImm> size, zero_if_operand ignore, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, zero_if_operand ignore, uint64_t policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.5.
 
@@ -126,23 +120,21 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, Hints...);
+       n32_t<SizeImm> size, zero_if_operand ignore, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
-       class... Hints>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+       n32_t<SizeImm> size, zero_if_operand ignore, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
-       Hints...);
+   template <int SizeImm = 16, class DstPtr, class... Hints>
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size,
+       zero_if_operand ignore, Hints...);
 
-   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
+   template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, uint64_t policy, Hints...);
+       zero_if_operand ignore, uint64_t policy, Hints...);
 
 **Needs** sm_80 or later with PTX 7.5.
 
@@ -170,11 +162,11 @@
      - immediate: 4, 8 or 16
      - How many bytes are written.
    * - ``valid``
-     - ``i32``
-     - How many bytes are read, at most ``size``; or, as a ``bool``, whether to read none.
+     - ``copy_bytes`` (``i32``)
+     - How many bytes are read, at most ``size``.
    * - ``ignore``
-     - ``pred``
-     - Whether to write zeros and read nothing.
+     - ``zero_if`` (``pred``)
+     - ``zero_if(condition)`` or ``copy_if(condition)``.
    * - ``policy``
      - ``u64``
      - The eviction policy, from ``createpolicy``.

@@ -12,17 +12,18 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_test_wait(AddrPtr addr, uint64_t state);
+   bool mbarrier_test_wait(AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+   bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_state_operand state);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state);
+   bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint64_t state);
+       mbarrier_state_operand state);
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -74,21 +75,22 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -160,7 +162,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``u64``
+     - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``reported``
      - output: ``pred``

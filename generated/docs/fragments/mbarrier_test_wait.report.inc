@@ -11,21 +11,22 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -100,7 +101,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``u64``
+     - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``report``
      - output: ``u8``

@@ -11,31 +11,33 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state,
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_state_operand state, uint32_t ns);
+
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state);
+
+   template <class AddrPtr, dot_space Space>
+   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, mbarrier_state_operand state,
        uint32_t ns);
 
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint64_t state);
-
-   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint64_t state, uint32_t ns);
+       mbarrier_state_operand state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -98,40 +100,43 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state,
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state,
        uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state,
+       uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -229,10 +234,11 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait(AddrPtr addr, uint64_t state);
+   void mbarrier_wait(AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_state_operand state);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -289,7 +295,7 @@ Waits, without a time limit, until the phase of this parity has completed.
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``u64``
+     - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``

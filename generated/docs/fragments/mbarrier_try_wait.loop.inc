@@ -13,10 +13,11 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait(AddrPtr addr, uint64_t state);
+   void mbarrier_wait(AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+   void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_state_operand state);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -64,7 +65,7 @@ Waits, without a time limit, until the phase of this parity has completed.
      - shared address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``u64``
+     - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``phase``
      - ``u32``

@@ -11,40 +11,43 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_state_operand state, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state,
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_state_operand state,
        uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_state_operand state,
+       uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_state_operand state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -157,7 +160,7 @@
      - shared or generic address of ``b64``
      - The barrier, in the calling block.
    * - ``state``
-     - ``u64``
+     - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``ns``
      - ``u32``

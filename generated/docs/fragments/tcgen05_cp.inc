@@ -15,7 +15,8 @@
 .. code-block:: cpp
 
    template <dot_cta_group CtaGroup>
-   void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source);
+   void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, tmem_address_operand taddr,
+       tcgen05_matrix_descriptor_operand source);
 
 .. raw:: html
 
@@ -52,8 +53,8 @@
      - tag
      - ``cta_group_1`` or ``cta_group_2``
    * - ``taddr``
-     - ``u32``
+     - ``tmem_address`` (``u32``)
      - The destination in tensor memory.
    * - ``source``
-     - ``u64``
+     - ``tcgen05_matrix_descriptor`` (``u64``)
      - The matrix descriptor of the source in shared memory.

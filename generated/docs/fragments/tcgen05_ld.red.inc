@@ -16,32 +16,35 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 .. code-block:: cpp
 
    template <dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr);
+   DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+   float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+   float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr);
 
    template <dot_op Op, int DCount>
-   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+   float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr);
 
    template <int SplitImm = 0, dot_op Op, class DType, int DCount>
-   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], uint32_t taddr,
+   DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], tmem_address_operand taddr,
        n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
-       n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr, n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr,
-       n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr, n32_t<SplitImm> split = {});
 
    template <int SplitImm = 0, dot_op Op, int DCount>
-   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
-       n32_t<SplitImm> split = {});
+   float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount],
+       tmem_address_operand taddr, n32_t<SplitImm> split = {});
 
 **Needs** sm_101f/sm_110f or sm_103f with PTX 8.8.
 
@@ -63,8 +66,8 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      - output: ``u32``, ``s32`` or ``f32``
      - The least or greatest value.
    * - ``taddr``
-     - ``u32``
-     - The first lane in the high half, and the first column in the low half; the same in the whole warp.
+     - ``tmem_address`` (``u32``)
+     - The first lane and column; the same in the whole warp.
    * - ``split``
      - immediate: 0 to 2147483647
      - What the second access adds to ``taddr``. PTX has no default; the call's is 0, as in ``cuda::ptx``.

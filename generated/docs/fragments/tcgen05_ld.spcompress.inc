@@ -15,27 +15,28 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+       float (&kept)[KeptCount], tmem_address_operand taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+       float (&kept)[KeptCount], tmem_address_operand taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+       float (&kept)[KeptCount], tmem_address_operand taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+       float (&kept)[KeptCount], tmem_address_operand taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+       float (&kept)[KeptCount], tmem_address_operand taddr);
 
    template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
-       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
+       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount],
+       tmem_address_operand taddr);
 
 **Needs** sm_107a with PTX 9.4.
 
@@ -57,8 +58,8 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      - output: ``f32``, array of 2 to 64
      - The kept values.
    * - ``taddr``
-     - ``u32``
-     - The first lane in the high half, and the first column in the low half; the same in the whole warp.
+     - ``tmem_address`` (``u32``)
+     - The first lane and column; the same in the whole warp.
    * - ``reduced``
      - output: ``f32``
      - The least or greatest value.

@@ -12,40 +12,18 @@
 .. code-block:: cpp
 
    template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x64b_unpack_16b(uint32_t taddr,
-       const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x128b_unpack_16b(uint32_t taddr,
-       const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_16x256b_unpack_16b(uint32_t taddr,
-       const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[ValuesCount]);
-
-   template <class ValuesType, int ValuesCount>
-   void tcgen05_st_32x32b_unpack_16b(uint32_t taddr,
+   void tcgen05_st_16x64b(tmem_address_operand taddr,
        const ValuesType (&values)[ValuesCount]);
 
    template <int SplitImm, class ValuesType, int ValuesCount>
-   void tcgen05_st_16x32bx2(uint32_t taddr, n32_t<SplitImm> split,
+   void tcgen05_st_16x32bx2(tmem_address_operand taddr, n32_t<SplitImm> split,
        const ValuesType (&values)[ValuesCount]);
 
-   template <int SplitImm, class ValuesType, int ValuesCount>
-   void tcgen05_st_16x32bx2_unpack_16b(uint32_t taddr, n32_t<SplitImm> split,
-       const ValuesType (&values)[ValuesCount]);
+   // Like tcgen05_st_16x64b: tcgen05_st_16x64b_unpack_16b tcgen05_st_16x128b
+   //   tcgen05_st_16x128b_unpack_16b tcgen05_st_16x256b tcgen05_st_16x256b_unpack_16b
+   //   tcgen05_st_32x32b tcgen05_st_32x32b_unpack_16b
+
+   // Like tcgen05_st_16x32bx2: tcgen05_st_16x32bx2_unpack_16b
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -58,8 +36,8 @@
      - Type
      - Meaning
    * - ``taddr``
-     - ``u32``
-     - The first lane in the high half, and the first column in the low half; the same in the whole warp.
+     - ``tmem_address`` (``u32``)
+     - The first lane and column; the same in the whole warp.
    * - ``values``
      - ``b32``, array of 1 to 128
      - What to store.

@@ -13,12 +13,14 @@
 .. code-block:: cpp
 
    template <int SelectorImm = 0, int DCount, class MetadataType>
-   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], matrix_descriptor_operand a,
+       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
-   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+   void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4],
+       matrix_descriptor_operand b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {});
 
    // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8
    //   wgmma_mma_async_sp_s32_u8_s8 wgmma_mma_async_sp_s32_u8_u8
@@ -41,10 +43,10 @@
      - input and output: ``s32``, array of 4 to 128
      - This thread's part of the accumulator.
    * - ``a``
-     - ``u64`` or ``b32``, array of 4
+     - ``matrix_descriptor`` (``u64``) or ``b32``, array of 4
      - The descriptor of what A keeps, or this thread's four registers of it.
    * - ``b``
-     - ``u64``
+     - ``matrix_descriptor`` (``u64``)
      - B's descriptor.
    * - ``metadata``
      - ``b32``

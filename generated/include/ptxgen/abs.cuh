@@ -10,7 +10,7 @@
 #ifndef PTXGEN_ABS_CUH
 #define PTXGEN_ABS_CUH
 
-#include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_ABS (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ABS_FTZ (PTXGEN_SM > 0)
@@ -101,7 +101,8 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "abs: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -118,7 +119,8 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "abs: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -135,7 +137,8 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "abs: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "abs: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -152,7 +155,7 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "abs: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", true);
   uint32_t d;
@@ -170,7 +173,8 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "abs: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "abs: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -187,7 +191,8 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "abs: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "abs: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

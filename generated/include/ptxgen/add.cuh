@@ -13,6 +13,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -661,7 +662,7 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", true);
   uint16_t d;
@@ -680,7 +681,7 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", true);
   uint32_t d;
@@ -699,7 +700,7 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", true);
   uint16_t d;
@@ -718,7 +719,7 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", true);
   uint32_t d;
@@ -737,7 +738,7 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", true);
   uint16_t d;
@@ -756,7 +757,7 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", true);
   uint32_t d;
@@ -775,7 +776,7 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", true);
   uint16_t d;
@@ -794,7 +795,7 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", true);
   uint32_t d;
@@ -813,7 +814,7 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", true);
   uint16_t d;
@@ -832,7 +833,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", true);
   uint32_t d;
@@ -851,7 +852,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", true);
   uint16_t d;
@@ -870,7 +871,7 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", true);
   uint32_t d;
@@ -889,7 +890,7 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", true);
   uint16_t d;
@@ -908,7 +909,7 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", true);
   uint32_t d;
@@ -927,7 +928,7 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", true);
   uint16_t d;
@@ -946,7 +947,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", true);
   uint32_t d;
@@ -965,7 +966,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", true);
   uint16_t d;
@@ -984,7 +985,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", true);
   uint32_t d;
@@ -1003,7 +1004,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", true);
   uint16_t d;
@@ -1024,7 +1025,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", true);
   uint32_t d;
@@ -1046,7 +1047,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "add: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1068,7 +1069,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "add: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1374,7 +1375,8 @@ PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
   float d;
   asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1392,7 +1394,8 @@ PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
   float d;
   asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1410,7 +1413,8 @@ PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
   float d;
   asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1428,7 +1432,8 @@ PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
   float d;
   asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1446,7 +1451,8 @@ PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
   float d;
   asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1464,7 +1470,8 @@ PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
   float d;
   asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1482,7 +1489,8 @@ PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
   float d;
   asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1500,7 +1508,8 @@ PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
   float d;
   asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1518,7 +1527,8 @@ PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
   float d;
   asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1536,7 +1546,8 @@ PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
   float d;
   asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1554,7 +1565,8 @@ PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
   float d;
   asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1572,7 +1584,8 @@ PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
   float d;
   asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1590,7 +1603,8 @@ PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
   float d;
   asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1608,7 +1622,8 @@ PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
   float d;
   asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1626,7 +1641,8 @@ PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
   float d;
   asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1644,7 +1660,8 @@ PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
   float d;
   asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1662,7 +1679,8 @@ PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
   float d;
   asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1680,7 +1698,8 @@ PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
   float d;
   asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1698,7 +1717,8 @@ PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
   float d;
   asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1716,7 +1736,8 @@ PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
   float d;
   asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1770,7 +1791,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1791,7 +1813,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1813,7 +1835,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1834,7 +1857,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1856,7 +1879,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1877,7 +1901,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1899,7 +1923,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1920,7 +1945,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1942,7 +1967,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1963,7 +1989,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1999,6 +2025,8 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2016,6 +2044,10 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2033,6 +2065,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2050,6 +2086,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2068,6 +2108,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2085,6 +2129,8 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2104,6 +2150,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2123,6 +2173,10 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2140,6 +2194,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2157,6 +2213,10 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2174,6 +2234,10 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2192,6 +2256,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2209,6 +2277,8 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2228,6 +2298,10 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2247,6 +2321,8 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2266,6 +2342,10 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2285,6 +2365,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2304,6 +2388,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2324,6 +2412,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2343,6 +2435,8 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2362,6 +2456,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2381,6 +2479,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2400,6 +2502,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2419,6 +2523,10 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2438,6 +2546,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2458,6 +2570,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2477,6 +2593,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2496,6 +2614,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2515,6 +2637,8 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2534,6 +2658,10 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2553,6 +2681,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2572,6 +2704,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2592,6 +2728,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2611,6 +2751,8 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2630,6 +2772,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2649,6 +2795,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2668,6 +2818,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2687,6 +2839,10 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2706,6 +2862,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2726,6 +2886,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2745,6 +2909,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2764,6 +2930,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2783,6 +2953,8 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "add: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2802,6 +2974,10 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "add: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2821,6 +2997,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2840,6 +3020,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2860,6 +3044,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2879,6 +3067,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2898,6 +3088,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "add: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2917,6 +3111,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "add: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2936,6 +3134,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "add: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2955,6 +3155,10 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "add: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2974,6 +3178,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "add: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2994,6 +3202,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "add: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -3013,6 +3225,8 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -3032,6 +3246,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "add: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "add: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"

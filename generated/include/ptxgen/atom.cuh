@@ -21,6 +21,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_ATOM (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -1927,6 +1928,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -2003,6 +2006,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -2352,6 +2357,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", true);
   PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
@@ -2429,6 +2436,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -2762,6 +2771,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -2835,6 +2846,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -3184,6 +3197,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -3257,6 +3272,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -3590,6 +3607,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", true);
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster", Scope == dot_scope::cluster);
@@ -3634,6 +3653,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -4006,6 +4027,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", true);
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster", Scope == dot_scope::cluster);
@@ -4050,6 +4073,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -4405,6 +4430,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", true);
   uint16_t d;
@@ -4448,6 +4475,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -4820,6 +4849,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", true);
   uint32_t d;
@@ -4863,6 +4894,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
     "atom takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
+    "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", true);
   if constexpr (DCount == 2 && ValueCount == 2) {

@@ -5,7 +5,8 @@
 // Pitfall: `__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what
 // other threads copied, each of them waits and then the block synchronizes.
 //
-// Pitfall: A `bool` means "ignore the source", which is the opposite of an in-bounds predicate.
+// Pitfall: A bare `bool` means "ignore the source", which is the opposite of an in-bounds test. It is deprecated;
+// write `copy_if` or `zero_if`.
 //
 // Pitfall: Two pending copies to the same bytes have no order.
 #ifndef PTXGEN_CP_ASYNC_CUH
@@ -17,6 +18,8 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
+#include "detail/operands/copy_bytes.cuh"
+#include "detail/operands/zero_if.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_CA (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -88,18 +91,17 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 ///
 ///     cp.async.ca.shared.global{.<prefetch_size>} [dst], [src], size, valid;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.ca.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
+  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_ca(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -107,40 +109,55 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'p', 8, ValidType>) {
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global with these arguments", true);
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.ca.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+template <
+  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_ca(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred ignore_;\n\t"
-      "setp.ne.b32 ignore_, %3, 0;\n\t"
-      "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
-      "}", 4, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+    "}", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -183,60 +200,75 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 ///
 ///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, valid, policy;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'p', 8, ValidType>) {
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint with these arguments", true);
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, uint64_t policy, Hints...) {
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred ignore_;\n\t"
-      "setp.ne.b32 ignore_, %3, 0;\n\t"
-      "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
-      "}", 5, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+    "}", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.ca.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -294,22 +326,18 @@ PTXGEN_DEVICE void cp_async(
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, valid;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.ca.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
-  detail::if_no_tag<ValidType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+  detail::copy_bytes_operand valid, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -320,25 +348,54 @@ PTXGEN_DEVICE void cp_async(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::ca) {
+  if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::ca) {
+  } else {
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+  }
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.ca.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+template <
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async(
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+  Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global", true);
+  if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -347,12 +404,11 @@ PTXGEN_DEVICE void cp_async(
       "cp.async.ca.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
       "}", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -361,12 +417,11 @@ PTXGEN_DEVICE void cp_async(
       "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
       "}", 4, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -425,23 +480,19 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, valid, policy;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid,
-  uint64_t policy, Hints...) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/,
+  detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
@@ -451,25 +502,57 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::ca) {
+  if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::ca) {
+  } else {
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+  }
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.ca.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore,
+  uint64_t policy, Hints...) {
+  constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CopHint, PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: cop and prefetch_size");
+  static_assert(To == dot_space::shared, "cp.async takes space_shared here");
+  static_assert(From == dot_space::global, "cp.async takes space_global here");
+  static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", true);
+  if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -478,12 +561,11 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -492,12 +574,11 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
       "}", 5, PrefetchSizeHint)
       :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
+      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -541,18 +622,17 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 ///
 ///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, valid;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
-  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_cg(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
@@ -560,40 +640,55 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global" M0 " [%0], [%1], %2, %3;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'p', 8, ValidType>) {
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global with these arguments", true);
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.cg.shared.global{.<prefetch_size>} [dst], [src], size, ignore;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+template <
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_cg(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, Hints...) {
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred ignore_;\n\t"
-      "setp.ne.b32 ignore_, %3, 0;\n\t"
-      "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
-      "}", 4, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.cg.shared.global%4 [%0], [%1], %2, ignore_;\n\t"
+    "}", 4, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global" M0 " [%0], [%1], %2, ignore_;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
@@ -637,60 +732,75 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 ///
 ///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, valid, policy;
 ///       prefetch_size: .L2::64B .L2::128B .L2::256B
-///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
-///       prefetch_size: .L2::64B .L2::128B .L2::256B
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param dst Where the bytes go, aligned to `size`.
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
-/// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
+/// @param valid How many bytes are read, at most `size`.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
-  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::copy_bytes_operand valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, %3, %4;" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'p', 8, ValidType>) {
-    PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint with these arguments", true);
+}
+
+/// Begins to copy 4, 8 or 16 bytes from global to shared memory, without passing through registers.
+///
+///     cp.async.cg.shared.global.L2::cache_hint{.<prefetch_size>} [dst], [src], size, ignore, policy;
+///       prefetch_size: .L2::64B .L2::128B .L2::256B
+///
+/// Needs sm_80 or later with PTX 7.5.
+/// @param dst Where the bytes go, aligned to `size`.
+/// @param src The bytes, aligned to `size`.
+/// @param size How many bytes are written.
+/// @param ignore `zero_if(condition)` or `copy_if(condition)`.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
+  DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, detail::zero_if_operand ignore, uint64_t policy, Hints...) {
+  constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
+    "cp.async takes at most one hint of each kind: prefetch_size");
+  static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred ignore_;\n\t"
-      "setp.ne.b32 ignore_, %3, 0;\n\t"
-      "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
-      "}", 5, PrefetchSizeHint)
-      :
-      : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
-        PTXGEN_TEXT(PrefetchSizeHint)
-      : "memory");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred ignore_;\n\t"
+    "setp.ne.b32 ignore_, %3, 0;\n\t"
+    "cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, ignore_, %4;\n\t"
+    "}", 5, PrefetchSizeHint)
+    :
+    : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy),
+      PTXGEN_TEXT(PrefetchSizeHint)
+    : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy) : "memory");
-    PTXGEN_FORMS_B07B7D3B("cp.async")
+#define PTXGEN_FORM(M0) asm volatile("{\n\t" ".reg .pred ignore_;\n\t" "setp.ne.b32 ignore_, %3, 0;\n\t" "cp.async.cg.shared.global.L2::cache_hint" M0 " [%0], [%1], %2, ignore_, %4;\n\t" "}" : : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(ignore.bits)), "l"(policy) : "memory");
+  PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else {
-    static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
-  }
 }
 
 template <int... Explicit, class... Others, detail::if_held<Others...> = 0>

@@ -23,6 +23,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVT_U8_U16 (PTXGEN_SM > 0)
@@ -3144,7 +3145,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -3168,7 +3169,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3185,7 +3186,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3202,7 +3203,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3219,7 +3220,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -3243,7 +3244,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3260,7 +3261,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3277,7 +3278,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3294,7 +3295,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", true);
   uint16_t d;
@@ -3319,7 +3320,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", true);
   uint16_t d;
@@ -3337,7 +3338,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", true);
   uint16_t d;
@@ -3355,7 +3356,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", true);
   uint16_t d;
@@ -3373,7 +3374,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", true);
   uint16_t d;
@@ -3398,7 +3399,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", true);
   uint16_t d;
@@ -3416,7 +3417,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", true);
   uint16_t d;
@@ -3434,7 +3435,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", true);
   uint16_t d;
@@ -3704,7 +3705,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -3728,7 +3729,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3745,7 +3746,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3762,7 +3763,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3779,7 +3780,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -3803,7 +3804,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3820,7 +3821,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3837,7 +3838,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4358,7 +4359,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -4382,7 +4383,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4399,7 +4400,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4416,7 +4417,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4433,7 +4434,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -4457,7 +4458,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4474,7 +4475,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4491,7 +4492,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4508,7 +4509,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", true);
   uint16_t d;
@@ -4533,7 +4534,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", true);
   uint16_t d;
@@ -4551,7 +4552,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", true);
   uint16_t d;
@@ -4569,7 +4570,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", true);
   uint16_t d;
@@ -4587,7 +4588,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", true);
   uint16_t d;
@@ -4612,7 +4613,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", true);
   uint16_t d;
@@ -4630,7 +4631,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", true);
   uint16_t d;
@@ -4648,7 +4649,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", true);
   uint16_t d;
@@ -4918,7 +4919,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -4942,7 +4943,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4959,7 +4960,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4976,7 +4977,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4993,7 +4994,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -5017,7 +5018,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5034,7 +5035,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5051,7 +5052,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -5572,7 +5573,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -5596,7 +5597,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5613,7 +5614,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5630,7 +5631,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -5647,7 +5648,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -5671,7 +5672,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5688,7 +5689,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5705,7 +5706,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -5722,7 +5723,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", true);
   uint16_t d;
@@ -5747,7 +5748,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", true);
   uint16_t d;
@@ -5765,7 +5766,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", true);
   uint16_t d;
@@ -5783,7 +5784,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", true);
   uint16_t d;
@@ -5801,7 +5802,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", true);
   uint16_t d;
@@ -5826,7 +5827,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", true);
   uint16_t d;
@@ -5844,7 +5845,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", true);
   uint16_t d;
@@ -5862,7 +5863,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", true);
   uint16_t d;
@@ -6132,7 +6133,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -6156,7 +6157,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6173,7 +6174,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6190,7 +6191,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6207,7 +6208,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -6231,7 +6232,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6248,7 +6249,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6265,7 +6266,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6786,7 +6787,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -6810,7 +6811,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6827,7 +6828,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6844,7 +6845,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6861,7 +6862,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -6885,7 +6886,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6902,7 +6903,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6919,7 +6920,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6936,7 +6937,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", true);
   uint16_t d;
@@ -6961,7 +6962,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", true);
   uint16_t d;
@@ -6979,7 +6980,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", true);
   uint16_t d;
@@ -6997,7 +6998,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", true);
   uint16_t d;
@@ -7015,7 +7016,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", true);
   uint16_t d;
@@ -7040,7 +7041,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", true);
   uint16_t d;
@@ -7058,7 +7059,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", true);
   uint16_t d;
@@ -7076,7 +7077,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", true);
   uint16_t d;
@@ -7346,7 +7347,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -7370,7 +7371,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -7387,7 +7388,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -7404,7 +7405,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -7421,7 +7422,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
@@ -7445,7 +7446,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -7462,7 +7463,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -7479,7 +7480,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -8000,7 +8001,8 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8023,7 +8025,8 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", true);
   uint16_t d;
   asm(
@@ -8089,7 +8092,8 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8105,7 +8109,8 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8150,7 +8155,8 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8166,7 +8172,8 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8211,7 +8218,8 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8227,7 +8235,8 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8272,7 +8281,8 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8295,7 +8305,8 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", true);
   uint16_t d;
   asm(
@@ -8361,7 +8372,8 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8377,7 +8389,8 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8422,7 +8435,8 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8438,7 +8452,8 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8483,7 +8498,8 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8499,7 +8515,8 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8544,7 +8561,8 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8609,7 +8627,8 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8653,7 +8672,8 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8697,7 +8717,8 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8741,7 +8762,8 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8806,7 +8828,8 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8850,7 +8873,8 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8894,7 +8918,8 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9190,7 +9215,8 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9213,7 +9239,8 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -9279,7 +9306,8 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9295,7 +9323,8 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9340,7 +9369,8 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9356,7 +9386,8 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9401,7 +9432,8 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9417,7 +9449,8 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9462,7 +9495,8 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9485,7 +9519,8 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -9551,7 +9586,8 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9567,7 +9603,8 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9612,7 +9649,8 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9628,7 +9666,8 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9673,7 +9712,8 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9689,7 +9729,8 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9734,7 +9775,8 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9799,7 +9841,8 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9843,7 +9886,8 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9887,7 +9931,8 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9931,7 +9976,8 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9996,7 +10042,8 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10040,7 +10087,8 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10084,7 +10132,8 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10380,7 +10429,8 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10403,7 +10453,8 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -10469,7 +10520,8 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10485,7 +10537,8 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10530,7 +10583,8 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10546,7 +10600,8 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10591,7 +10646,8 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10607,7 +10663,8 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10652,7 +10709,8 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10675,7 +10733,8 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -10741,7 +10800,8 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10757,7 +10817,8 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10802,7 +10863,8 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10818,7 +10880,8 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10863,7 +10926,8 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10879,7 +10943,8 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10924,7 +10989,8 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10989,7 +11055,8 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11033,7 +11100,8 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11077,7 +11145,8 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11121,7 +11190,8 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11186,7 +11256,8 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11230,7 +11301,8 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11274,7 +11346,8 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11570,7 +11643,8 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11593,7 +11667,8 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -11659,7 +11734,8 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11675,7 +11751,8 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11720,7 +11797,8 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11736,7 +11814,8 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11781,7 +11860,8 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11797,7 +11877,8 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11842,7 +11923,8 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11865,7 +11947,8 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -11931,7 +12014,8 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11947,7 +12031,8 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11992,7 +12077,8 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12008,7 +12094,8 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12053,7 +12140,8 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12069,7 +12157,8 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12114,7 +12203,8 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12179,7 +12269,8 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12223,7 +12314,8 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12267,7 +12359,8 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12311,7 +12404,8 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12376,7 +12470,8 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12420,7 +12515,8 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12464,7 +12560,8 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12760,7 +12857,8 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12776,7 +12874,8 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12821,7 +12920,8 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12893,7 +12993,8 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12909,7 +13010,8 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12954,7 +13056,8 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13026,7 +13129,8 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13042,7 +13146,8 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13087,7 +13192,8 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13159,7 +13265,8 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13175,7 +13282,8 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13220,7 +13328,8 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13292,7 +13401,8 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13308,7 +13418,8 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13353,7 +13464,8 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13426,8 +13538,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", true);
   uint16_t d;
@@ -13446,8 +13559,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", true);
   uint16_t d;
@@ -13465,7 +13579,8 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13481,7 +13596,8 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13498,7 +13614,8 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13514,7 +13631,8 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13545,7 +13663,8 @@ PTXGEN_DEVICE double cvt_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13561,7 +13680,8 @@ PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.sat.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13591,7 +13711,8 @@ PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13607,7 +13728,8 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13638,7 +13760,8 @@ PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13669,8 +13792,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", true);
   uint16_t d;
@@ -13688,7 +13812,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13705,7 +13829,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13723,8 +13847,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", true);
   uint16_t d;
@@ -13742,7 +13867,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", true);
   uint16_t d;
@@ -13760,7 +13885,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", true);
   uint16_t d;
@@ -13792,7 +13917,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13809,7 +13934,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13840,7 +13965,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13857,7 +13982,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", true);
   uint16_t d;
@@ -13889,7 +14014,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13921,8 +14046,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", true);
   uint16_t d;
@@ -13940,7 +14066,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13957,7 +14083,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13975,8 +14101,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", true);
   uint16_t d;
@@ -13994,7 +14121,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", true);
   uint16_t d;
@@ -14012,7 +14139,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", true);
   uint16_t d;
@@ -14044,7 +14171,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14061,7 +14188,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14092,7 +14219,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14109,7 +14236,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", true);
   uint16_t d;
@@ -14141,7 +14268,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14173,8 +14300,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", true);
   uint16_t d;
@@ -14192,7 +14320,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14209,7 +14337,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14227,8 +14355,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", true);
   uint16_t d;
@@ -14246,7 +14375,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", true);
   uint16_t d;
@@ -14264,7 +14393,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", true);
   uint16_t d;
@@ -14296,7 +14425,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14313,7 +14442,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14344,7 +14473,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14361,7 +14490,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", true);
   uint16_t d;
@@ -14393,7 +14522,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14425,8 +14554,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "cvt: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", true);
   uint16_t d;
@@ -14444,7 +14574,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14461,7 +14591,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14479,8 +14609,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", true);
   uint16_t d;
@@ -14498,7 +14629,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", true);
   uint16_t d;
@@ -14516,7 +14647,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", true);
   uint16_t d;
@@ -14548,7 +14679,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14565,7 +14696,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14596,7 +14727,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14613,7 +14744,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", true);
   uint16_t d;
@@ -14645,7 +14776,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14676,7 +14807,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", true);
   uint16_t d;
@@ -14694,7 +14825,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", true);
   uint16_t d;
@@ -14712,7 +14843,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", true);
   uint16_t d;
@@ -14730,7 +14861,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", true);
   uint16_t d;
@@ -14748,7 +14879,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", true);
   uint16_t d;
@@ -14766,7 +14897,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", true);
   uint16_t d;
@@ -14784,7 +14915,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", true);
   uint16_t d;
@@ -14802,7 +14933,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", true);
   uint16_t d;
@@ -14820,7 +14951,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", true);
   uint16_t d;
@@ -14838,7 +14969,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", true);
   uint16_t d;
@@ -14856,7 +14987,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", true);
   uint16_t d;
@@ -14874,7 +15005,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", true);
   uint16_t d;
@@ -14892,7 +15023,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
@@ -14910,7 +15041,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
@@ -14928,7 +15059,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", true);
   uint16_t d;
@@ -14946,7 +15077,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", true);
   uint16_t d;
@@ -14964,7 +15095,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", true);
   uint16_t d;
@@ -14982,7 +15113,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", true);
   uint16_t d;
@@ -15000,7 +15131,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", true);
   uint16_t d;
@@ -15018,7 +15149,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", true);
   uint16_t d;
@@ -15036,7 +15167,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", true);
   uint16_t d;
@@ -15054,7 +15185,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", true);
   uint16_t d;
@@ -15072,7 +15203,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", true);
   uint16_t d;
@@ -15090,7 +15221,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", true);
   uint16_t d;
@@ -15108,7 +15239,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", true);
   uint16_t d;
@@ -15126,7 +15257,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", true);
   uint16_t d;
@@ -15144,7 +15275,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
@@ -15162,7 +15293,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
@@ -15181,7 +15312,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", true);
   uint32_t d;
@@ -15200,7 +15331,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", true);
   uint32_t d;
@@ -15219,7 +15350,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15238,7 +15369,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15257,7 +15388,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -15276,7 +15407,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -15295,7 +15426,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15314,7 +15445,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15333,7 +15464,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", true);
   uint32_t d;
@@ -15352,7 +15483,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", true);
   uint32_t d;
@@ -15371,7 +15502,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15390,7 +15521,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15409,7 +15540,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -15428,7 +15559,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -15447,7 +15578,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15466,7 +15597,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15485,7 +15616,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", true);
   uint32_t d;
@@ -15504,7 +15635,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", true);
   uint32_t d;
@@ -15523,7 +15654,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15542,7 +15673,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15561,7 +15692,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -15580,7 +15711,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -15599,7 +15730,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15618,7 +15749,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15637,7 +15768,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", true);
   uint32_t d;
@@ -15656,7 +15787,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", true);
   uint32_t d;
@@ -15675,7 +15806,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15694,7 +15825,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15713,7 +15844,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -15732,7 +15863,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -15751,7 +15882,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
@@ -15770,7 +15901,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
@@ -15788,6 +15919,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", true);
   uint32_t d;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15804,6 +15937,8 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15820,6 +15955,8 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15836,6 +15973,8 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15852,6 +15991,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15868,6 +16009,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15884,6 +16027,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15900,6 +16045,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15916,6 +16063,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15932,6 +16081,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15948,6 +16099,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15964,6 +16117,8 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15980,6 +16135,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -15996,6 +16153,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16012,6 +16171,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16028,6 +16189,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16044,6 +16207,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16060,6 +16225,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, Result>,
+    "cvt: the result must be tf32, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -16077,6 +16244,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16094,6 +16263,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16111,6 +16282,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16128,6 +16301,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16145,6 +16320,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16171,6 +16348,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16197,6 +16378,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16223,6 +16408,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16249,6 +16438,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16275,6 +16468,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16301,6 +16498,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16318,6 +16517,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16335,6 +16536,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16352,6 +16555,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16369,6 +16574,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16395,6 +16602,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16421,6 +16632,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16447,6 +16662,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16473,6 +16692,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16499,6 +16722,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16525,6 +16752,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16542,6 +16771,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16559,6 +16790,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16576,6 +16809,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16593,6 +16828,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16619,6 +16856,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16645,6 +16886,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16671,6 +16916,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16697,6 +16946,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16723,6 +16976,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16749,6 +17006,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16766,6 +17025,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16783,6 +17044,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16800,6 +17063,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16817,6 +17082,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16843,6 +17110,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16869,6 +17140,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16895,6 +17170,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -16921,6 +17200,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -16947,6 +17230,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -16973,6 +17260,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -16990,6 +17279,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17007,6 +17298,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17024,6 +17317,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17041,6 +17336,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17067,6 +17364,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17093,6 +17394,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17119,6 +17424,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17145,6 +17454,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17171,6 +17484,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17197,6 +17514,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17214,6 +17533,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17231,6 +17552,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17248,6 +17571,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17265,6 +17590,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17291,6 +17618,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17317,6 +17648,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17343,6 +17678,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17369,6 +17708,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17395,6 +17738,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17421,6 +17768,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17438,6 +17787,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17455,6 +17806,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17472,6 +17825,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17489,6 +17844,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17515,6 +17872,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17541,6 +17902,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17567,6 +17932,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17593,6 +17962,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17619,6 +17992,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17645,6 +18022,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17662,6 +18041,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17679,6 +18060,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17696,6 +18079,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -17713,6 +18098,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17739,6 +18126,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17765,6 +18156,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17791,6 +18186,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
   asm(
@@ -17817,6 +18216,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
   asm(
@@ -17843,6 +18246,10 @@ template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::o
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
   asm(
@@ -17869,7 +18276,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17887,8 +18297,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17906,7 +18318,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17924,8 +18339,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17943,7 +18360,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17961,8 +18381,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17980,7 +18402,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17998,8 +18423,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18017,7 +18444,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18042,8 +18472,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18070,7 +18502,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18097,8 +18534,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18125,7 +18566,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18152,8 +18598,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18180,7 +18630,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18207,8 +18662,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18235,7 +18694,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18262,8 +18726,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18290,7 +18758,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18319,8 +18792,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18347,7 +18824,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18365,8 +18845,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18384,7 +18866,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18402,8 +18887,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18421,7 +18908,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18439,8 +18929,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18458,7 +18950,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18476,8 +18971,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18495,7 +18992,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18520,8 +19020,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18548,7 +19050,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18575,8 +19082,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18603,7 +19114,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18630,8 +19146,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18658,7 +19178,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18685,8 +19210,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18713,7 +19242,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18740,8 +19274,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18768,7 +19306,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18797,8 +19340,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18825,7 +19372,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18843,8 +19393,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18862,7 +19414,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18880,8 +19435,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18899,7 +19456,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18917,8 +19477,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18936,7 +19498,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18954,8 +19519,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18973,7 +19540,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18998,8 +19568,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19026,7 +19598,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19053,8 +19630,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19081,7 +19662,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19108,8 +19694,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19136,7 +19726,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19163,8 +19758,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19191,7 +19790,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19218,8 +19822,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19246,7 +19854,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19275,8 +19888,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19303,7 +19920,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19321,8 +19941,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19340,7 +19962,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19358,8 +19983,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19377,7 +20004,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19395,8 +20025,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19414,7 +20046,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19432,8 +20067,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19451,7 +20088,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19476,8 +20116,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19504,7 +20146,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19531,8 +20178,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19559,7 +20210,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19586,8 +20242,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19614,7 +20274,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19641,8 +20306,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19669,7 +20338,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19696,8 +20370,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19724,7 +20402,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19753,8 +20436,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19781,7 +20468,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19799,8 +20489,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19818,7 +20510,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19836,8 +20531,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19855,7 +20552,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19873,8 +20573,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19892,7 +20594,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19910,8 +20615,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19929,7 +20636,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19954,8 +20664,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19982,7 +20694,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20009,8 +20726,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20037,7 +20758,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20064,8 +20790,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20092,7 +20822,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20119,8 +20854,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20147,7 +20886,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20174,8 +20918,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20202,7 +20950,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20231,8 +20984,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20259,7 +21016,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20277,8 +21037,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20296,7 +21058,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20314,8 +21079,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20333,7 +21100,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20351,8 +21121,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20370,7 +21142,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20388,8 +21163,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20407,7 +21184,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20432,8 +21212,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20460,7 +21242,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20487,8 +21274,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20515,7 +21306,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20542,8 +21338,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20570,7 +21370,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20597,8 +21402,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20625,7 +21434,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20652,8 +21466,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20680,7 +21498,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20709,8 +21532,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20737,7 +21564,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20755,8 +21585,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20774,7 +21606,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20792,8 +21627,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20811,7 +21648,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20829,8 +21669,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20848,7 +21690,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20866,8 +21711,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20885,7 +21732,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20910,8 +21760,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20938,7 +21790,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20965,8 +21822,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20993,7 +21854,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21020,8 +21886,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21048,7 +21918,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21075,8 +21950,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21103,7 +21982,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21130,8 +22014,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21158,7 +22046,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21187,8 +22080,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21215,7 +22112,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21233,8 +22133,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21252,7 +22154,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21270,8 +22175,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21289,7 +22196,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21307,8 +22217,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21326,7 +22238,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21344,8 +22259,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -21363,7 +22280,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21388,8 +22308,10 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21416,7 +22338,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21443,8 +22370,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21471,7 +22402,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21498,8 +22434,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21526,7 +22466,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21553,8 +22498,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21581,7 +22530,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21608,8 +22562,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21636,7 +22594,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -21665,8 +22628,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -21693,7 +22660,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e4m3x2", true);
   uint32_t d;
@@ -21712,7 +22681,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e5m2x2", true);
   uint32_t d;
@@ -21731,7 +22702,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m3x2", true);
   uint32_t d;
@@ -21750,7 +22723,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e3m2x2", true);
   uint32_t d;
@@ -21769,7 +22744,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m1x2", true);
   uint32_t d;
@@ -21795,7 +22772,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+    "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", true);
   uint32_t d;
@@ -21814,7 +22793,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21833,7 +22814,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21852,7 +22835,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21871,7 +22856,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21890,7 +22877,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21916,7 +22905,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+    "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -21937,7 +22928,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21960,7 +22955,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21983,7 +22982,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22006,7 +23009,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22029,7 +23036,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22057,7 +23068,11 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+    "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -22078,7 +23093,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22097,7 +23114,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22116,7 +23135,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22135,7 +23156,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22154,7 +23177,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22180,7 +23205,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+    "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -22201,7 +23228,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22224,7 +23255,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22247,7 +23282,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22270,7 +23309,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22293,7 +23336,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22321,7 +23368,11 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue5m3, AType>,
+    "cvt: a must be ue5m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -22342,7 +23393,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e4m3x2", true);
   uint32_t d;
@@ -22361,7 +23414,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e5m2x2", true);
   uint32_t d;
@@ -22380,7 +23435,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m3x2", true);
   uint32_t d;
@@ -22399,7 +23456,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e3m2x2", true);
   uint32_t d;
@@ -22418,7 +23477,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m1x2", true);
   uint32_t d;
@@ -22444,7 +23505,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22463,7 +23526,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22482,7 +23547,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22501,7 +23568,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22520,7 +23589,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22548,7 +23619,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22571,7 +23646,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22594,7 +23673,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22617,7 +23700,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22640,7 +23727,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22666,7 +23757,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22685,7 +23778,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22704,7 +23799,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22723,7 +23820,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22742,7 +23841,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22770,7 +23871,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "cvt: a must be e4m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -22793,7 +23898,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "cvt: a must be e5m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -22816,7 +23925,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "cvt: a must be e2m3x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -22839,7 +23952,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "cvt: a must be e3m2x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -22862,7 +23979,11 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "cvt: a must be e2m1x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -22892,7 +24013,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.f16x2.f32", true);
   uint32_t d;
@@ -22915,7 +24036,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.bf16x2.f32", true);
   uint32_t d;
@@ -22938,7 +24059,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -22963,7 +24084,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -22988,7 +24109,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.f16x2.f32", true);
   uint32_t d;
@@ -23013,7 +24134,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.bf16x2.f32", true);
   uint32_t d;
@@ -23038,7 +24159,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -23063,7 +24184,7 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -23087,6 +24208,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e4m3x4.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23113,6 +24236,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e5m2x4.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23139,6 +24264,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m3x4.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23165,6 +24292,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e3m2x4.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23191,6 +24320,8 @@ template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m1x4.f32", true);
   uint16_t d;
   asm("cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23217,6 +24348,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, Result>,
+    "cvt: the result must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e4m3x4.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23243,6 +24376,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, Result>,
+    "cvt: the result must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e5m2x4.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23269,6 +24404,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, Result>,
+    "cvt: the result must be e2m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m3x4.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23295,6 +24432,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, Result>,
+    "cvt: the result must be e3m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e3m2x4.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23321,6 +24460,8 @@ template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, Result>,
+    "cvt: the result must be e2m1x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m1x4.f32", true);
   uint16_t d;
   asm("cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
@@ -23344,6 +24485,8 @@ PTXGEN_DEVICE auto cvt_rs_relu_satfinite_e2m1x4_f32(ValuesType&& values, Others.
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23363,6 +24506,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
@@ -23387,6 +24534,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23406,6 +24555,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
@@ -23430,6 +24583,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23447,6 +24602,8 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23466,6 +24623,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
@@ -23490,6 +24651,8 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23507,6 +24670,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23526,6 +24691,10 @@ template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
   asm(
@@ -23550,6 +24719,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23567,6 +24738,8 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23584,6 +24757,8 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.f32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23601,6 +24776,8 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
@@ -23618,7 +24795,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23636,8 +24816,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23657,7 +24839,12 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -23684,8 +24871,12 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -23710,7 +24901,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23728,8 +24922,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23749,7 +24945,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -23776,8 +24977,12 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -23802,8 +25007,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23821,7 +25028,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23839,8 +25049,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23860,7 +25072,12 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -23887,8 +25104,12 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -23913,8 +25134,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23932,7 +25155,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23950,8 +25176,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23971,7 +25199,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -23998,8 +25231,12 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScaleType>,
+    "cvt: scale must be ue8m0, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -24024,8 +25261,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24043,7 +25282,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24061,8 +25303,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24080,8 +25324,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, Result>,
+    "cvt: the result must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24099,7 +25345,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "cvt: a must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24117,8 +25366,10 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue5m3, Result>,
+    "cvt: the result must be ue5m3x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -24136,7 +25387,9 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "cvt: a must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.bf16x2.ue8m0x2", true);
   uint32_t d;
@@ -24174,6 +25427,8 @@ template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -24212,6 +25467,8 @@ template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -24250,6 +25507,8 @@ template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -24288,6 +25547,8 @@ template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
@@ -24307,7 +25568,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -24328,8 +25589,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -24349,7 +25612,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -24370,8 +25633,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -24391,7 +25656,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -24412,8 +25677,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -24433,7 +25700,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -24454,8 +25721,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -24475,7 +25744,7 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24496,7 +25765,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24517,7 +25788,7 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24538,7 +25809,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24559,7 +25832,7 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24580,7 +25853,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24601,7 +25876,7 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -24622,7 +25897,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
+    "cvt: scales must be ue8m0x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;

@@ -15,6 +15,7 @@
 
 #include "detail/registers.cuh"
 #include "detail/tags/factor.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_FMA_RN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_FMA_RN_F32X2 (PTXGEN_SM >= 100)
@@ -468,7 +469,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", true);
   uint16_t d;
@@ -491,7 +492,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", true);
   uint32_t d;
@@ -514,7 +515,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", true);
   uint16_t d;
@@ -537,7 +538,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", true);
   uint32_t d;
@@ -560,7 +561,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", true);
   uint16_t d;
@@ -583,7 +584,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", true);
   uint32_t d;
@@ -606,7 +607,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", true);
   uint16_t d;
@@ -629,7 +630,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", true);
   uint32_t d;
@@ -652,7 +653,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", true);
   uint16_t d;
@@ -675,7 +676,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", true);
   uint32_t d;
@@ -698,7 +699,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", true);
   uint16_t d;
@@ -721,7 +722,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", true);
   uint32_t d;
@@ -744,7 +745,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", true);
   uint16_t d;
@@ -767,7 +768,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", true);
   uint32_t d;
@@ -790,7 +791,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", true);
   uint16_t d;
@@ -813,7 +814,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", true);
   uint32_t d;
@@ -836,7 +837,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", true);
   uint16_t d;
@@ -859,7 +860,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", true);
   uint32_t d;
@@ -882,7 +883,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", true);
   uint16_t d;
@@ -905,7 +906,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", true);
   uint32_t d;
@@ -928,7 +929,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", true);
   uint16_t d;
@@ -951,7 +952,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", true);
   uint32_t d;
@@ -974,7 +975,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", true);
   uint16_t d;
@@ -997,7 +998,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", true);
   uint32_t d;
@@ -1189,7 +1190,7 @@ PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", true);
   float d;
@@ -1211,7 +1212,7 @@ PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", true);
   float d;
@@ -1233,7 +1234,7 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", true);
   float d;
@@ -1255,7 +1256,7 @@ PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", true);
   float d;
@@ -1277,7 +1278,7 @@ PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", true);
   float d;
@@ -1299,7 +1300,7 @@ PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", true);
   float d;
@@ -1321,7 +1322,7 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", true);
   float d;
@@ -1343,7 +1344,7 @@ PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", true);
   float d;
@@ -1365,7 +1366,7 @@ PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", true);
   float d;
@@ -1387,7 +1388,7 @@ PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", true);
   float d;
@@ -1409,7 +1410,7 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", true);
   float d;
@@ -1431,7 +1432,7 @@ PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", true);
   float d;
@@ -1453,7 +1454,7 @@ PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", true);
   float d;
@@ -1475,7 +1476,7 @@ PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", true);
   float d;
@@ -1497,7 +1498,7 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", true);
   float d;
@@ -1519,7 +1520,7 @@ PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", true);
   float d;
@@ -1571,7 +1572,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1593,7 +1595,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
@@ -1616,7 +1618,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1638,7 +1641,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
@@ -1661,7 +1664,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1683,7 +1687,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
@@ -1706,7 +1710,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1728,7 +1733,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
@@ -1768,294 +1773,522 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+      "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2084,294 +2317,522 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
+      "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2400,294 +2861,522 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+      "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -2716,294 +3405,522 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
+      "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -3032,294 +3949,522 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+      "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -3348,294 +4493,522 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
+      "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -3664,294 +5037,522 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
+      "fma: a, b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, CType>,
+      "fma: a and c must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "fma: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "fma: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, CType>,
+      "fma: b and c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "fma: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, CType>,
+      "fma: c must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
@@ -3980,294 +5581,522 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "fma: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "fma: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, CType>,
+      "fma: a, b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, CType>,
+      "fma: a and c must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "fma: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "fma: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "fma: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "fma: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "fma: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "fma: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "fma: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "fma: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, CType>,
+      "fma: b and c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "fma: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "fma: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "fma: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "fma: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "fma: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, CType>,
+      "fma: c must be e4m3x4, not another floating format");
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)

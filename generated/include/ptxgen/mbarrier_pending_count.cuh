@@ -7,6 +7,7 @@
 #define PTXGEN_MBARRIER_PENDING_COUNT_CUH
 
 #include "detail/tags/layout.cuh"
+#include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT (PTXGEN_SM >= 80)
 
@@ -36,10 +37,10 @@ namespace ptxgen {
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
+PTXGEN_DEVICE uint32_t mbarrier_pending_count(detail::mbarrier_state_operand state) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", true);
   uint32_t count;
-  asm("mbarrier.pending_count.b64 %0, %1;" : "=r"(count) : "l"(state));
+  asm("mbarrier.pending_count.b64 %0, %1;" : "=r"(count) : "l"(state.bits));
   return count;
 }
 
@@ -51,11 +52,11 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
 template <dot_layout Layout, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, uint64_t state) {
+PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, detail::mbarrier_state_operand state) {
   static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", true);
   uint32_t count;
-  asm("mbarrier.pending_count.layout::v0.b64 %0, %1;" : "=r"(count) : "l"(state));
+  asm("mbarrier.pending_count.layout::v0.b64 %0, %1;" : "=r"(count) : "l"(state.bits));
   return count;
 }
 

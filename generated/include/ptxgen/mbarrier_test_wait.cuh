@@ -17,6 +17,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/phase_type.cuh"
+#include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
@@ -86,7 +87,7 @@ namespace ptxgen {
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
@@ -100,7 +101,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state)
+    : "r"(detail::as_shared(addr)), "l"(state.bits)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -116,7 +117,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -137,10 +139,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 3, Sem, Scope)
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
 #undef PTXGEN_FORM
 #endif
@@ -156,7 +158,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
@@ -171,7 +173,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t sta
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state)
+    : "l"(detail::as_generic(addr)), "l"(state.bits)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -187,7 +189,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t sta
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_test_wait(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -209,10 +212,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 3, Sem, Scope)
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
 #undef PTXGEN_FORM
 #endif
@@ -233,7 +236,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -256,7 +260,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -278,7 +282,7 @@ template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint64_t state) {
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -304,7 +308,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -327,7 +331,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint64_t state) {
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -351,7 +355,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -374,7 +378,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint64_t state) {
+  AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -401,7 +405,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);

@@ -20,6 +20,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/phase_type.cuh"
+#include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY (PTXGEN_SM >= 90)
@@ -70,7 +71,7 @@ namespace ptxgen {
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
@@ -83,7 +84,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state)
+    : "r"(detail::as_shared(addr)), "l"(state.bits)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -98,7 +99,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
@@ -111,7 +112,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) 
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state), "r"(ns)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -127,7 +128,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) 
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -146,10 +147,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 3, Sem, Scope)
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -169,7 +170,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -188,10 +190,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done)
-    : "r"(detail::as_shared(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state), "r"(ns) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -207,7 +209,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -221,7 +223,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state)
+    : "l"(detail::as_generic(addr)), "l"(state.bits)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -236,7 +238,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait(
+  space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
@@ -250,7 +253,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}"
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state), "r"(ns)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns)
     : "memory");
   return detail::to<bool>(done);
 }
@@ -266,7 +269,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE bool mbarrier_try_wait(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -286,10 +290,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 3, Sem, Scope)
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -309,7 +313,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -329,10 +333,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %0, 1, 0, done_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done)
-    : "l"(detail::as_generic(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state), "r"(ns) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -353,7 +357,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -375,7 +380,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -397,8 +402,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state,
-  uint32_t ns) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -420,7 +425,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -443,7 +448,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint64_t state) {
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -468,7 +473,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -493,7 +498,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint64_t state, uint32_t ns) {
+  detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -518,7 +523,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -541,7 +546,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint64_t state) {
+  detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -564,7 +569,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -587,7 +592,7 @@ template <
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint64_t state, uint32_t ns) {
+  detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -610,7 +615,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -633,7 +638,7 @@ template <
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint64_t state) {
+  AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -659,7 +664,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -684,7 +689,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint64_t state, uint32_t ns) {
+  AddrPtr addr, detail::mbarrier_state_operand state, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -710,7 +715,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "l"(state), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "l"(state.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -1474,7 +1479,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
@@ -1487,7 +1492,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
     "@!over bra retry;\n\t"
     "}"
     :
-    : "r"(detail::as_shared(addr)), "l"(state)
+    : "r"(detail::as_shared(addr)), "l"(state.bits)
     : "memory");
 }
 
@@ -1503,7 +1508,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
+PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_state_operand state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1522,10 +1527,10 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint6
     "@!over bra retry;\n\t"
     "}", 2, Sem, Scope)
     :
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "l"(state.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier_wait")
 #undef PTXGEN_FORM
 #endif

@@ -10,6 +10,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MIN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MIN_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -407,7 +408,7 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16", true);
   uint16_t d;
@@ -426,7 +427,7 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16x2", true);
   uint32_t d;
@@ -445,7 +446,7 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16", true);
   uint16_t d;
@@ -464,7 +465,7 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", true);
   uint32_t d;
@@ -483,7 +484,7 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", true);
   uint16_t d;
@@ -504,7 +505,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", true);
   uint32_t d;
@@ -525,7 +526,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", true);
   uint16_t d;
@@ -546,7 +547,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", true);
   uint32_t d;
@@ -567,7 +568,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", true);
   uint16_t d;
@@ -586,7 +587,7 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", true);
   uint32_t d;
@@ -605,7 +606,7 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", true);
   uint16_t d;
@@ -624,7 +625,7 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", true);
   uint32_t d;
@@ -643,7 +644,7 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", true);
   uint16_t d;
@@ -664,7 +665,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
@@ -685,7 +686,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", true);
   uint16_t d;
@@ -706,7 +707,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", true);
   uint32_t d;
@@ -727,7 +728,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", true);
   uint16_t d;
@@ -746,7 +747,7 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", true);
   uint32_t d;
@@ -765,7 +766,7 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", true);
   uint16_t d;
@@ -786,7 +787,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", true);
   uint32_t d;
@@ -807,7 +808,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", true);
   uint16_t d;
@@ -826,7 +827,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", true);
   uint32_t d;
@@ -845,7 +846,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", true);
   uint16_t d;
@@ -866,7 +867,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", true);
   uint32_t d;

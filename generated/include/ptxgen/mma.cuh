@@ -17,6 +17,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/kind.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
 #define PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
@@ -313,6 +314,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -345,6 +348,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+    "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -374,6 +379,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -403,6 +410,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -435,6 +444,8 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+    "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -464,6 +475,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -493,6 +506,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -525,6 +540,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+    "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -554,6 +571,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -583,6 +602,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -615,6 +636,8 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
+    "mma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -644,6 +667,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -673,6 +698,8 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -703,6 +730,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -731,6 +760,8 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma: d, a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -762,6 +793,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -790,6 +823,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -817,6 +852,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -844,6 +881,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma: a and b must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -872,6 +911,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1390,6 +1431,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1413,6 +1456,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1446,6 +1491,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1469,6 +1518,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1502,6 +1555,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1525,6 +1582,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1558,6 +1619,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1581,6 +1644,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1614,6 +1679,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1641,6 +1708,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1668,6 +1739,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1695,6 +1770,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1722,6 +1799,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1749,6 +1828,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1776,6 +1859,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1803,6 +1890,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1830,6 +1919,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1857,6 +1948,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1884,6 +1979,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1911,6 +2010,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1938,6 +2039,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1965,6 +2068,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1992,6 +2099,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2019,6 +2130,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2046,6 +2159,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2074,6 +2189,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2102,6 +2221,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2130,6 +2253,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2158,6 +2283,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma: a and b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2186,6 +2313,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma: b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2214,6 +2345,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma: b must be s8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2242,6 +2377,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma: a and b must be u8, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2270,6 +2407,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2297,6 +2436,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2324,6 +2467,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2351,6 +2498,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2378,6 +2527,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2405,6 +2556,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2432,6 +2587,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2459,6 +2618,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2486,6 +2647,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2513,6 +2676,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2540,6 +2707,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2567,6 +2738,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2594,6 +2767,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2621,6 +2796,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2648,6 +2827,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2675,6 +2858,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2702,6 +2887,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2730,6 +2917,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2758,6 +2949,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2786,6 +2981,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2814,6 +3011,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma: a and b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2842,6 +3041,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma: b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2870,6 +3073,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma: b must be s4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2898,6 +3105,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma: a and b must be u4, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2926,6 +3135,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2953,6 +3164,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2980,6 +3193,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3007,6 +3222,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3034,6 +3251,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3062,6 +3281,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, AType, BType>,
+    "mma: a and b must be b1, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3093,6 +3314,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3124,6 +3349,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3155,6 +3386,12 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3186,6 +3423,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3216,6 +3457,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3243,6 +3486,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3270,6 +3517,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3297,6 +3548,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3325,6 +3578,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3352,6 +3609,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3389,6 +3650,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3416,6 +3683,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3453,6 +3726,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3480,6 +3759,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3517,6 +3802,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3544,6 +3833,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3599,6 +3892,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3632,6 +3931,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3665,6 +3970,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3698,6 +4009,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3731,6 +4048,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3764,6 +4087,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3797,6 +4126,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3830,6 +4165,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3863,6 +4204,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3896,6 +4241,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3929,6 +4280,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3962,6 +4319,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3995,6 +4358,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4028,6 +4397,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4061,6 +4436,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4094,6 +4473,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4127,6 +4512,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4160,6 +4551,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4193,6 +4590,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4226,6 +4629,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4259,6 +4668,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4291,6 +4704,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4320,6 +4737,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4349,6 +4770,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4378,6 +4803,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4407,6 +4836,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4436,6 +4869,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4465,6 +4902,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4494,6 +4935,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4523,6 +4968,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4552,6 +4999,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4581,6 +5032,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4610,6 +5065,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4639,6 +5098,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4668,6 +5131,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4697,6 +5164,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4726,6 +5195,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4755,6 +5228,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4784,6 +5261,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4813,6 +5294,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4842,6 +5327,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4871,6 +5360,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4909,6 +5400,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4949,6 +5442,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4989,6 +5486,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5029,6 +5530,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5069,6 +5574,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5109,6 +5618,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5149,6 +5662,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5189,6 +5704,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5229,6 +5748,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5269,6 +5792,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5309,6 +5836,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5349,6 +5880,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5389,6 +5924,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5429,6 +5966,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5469,6 +6010,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5509,6 +6054,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5549,6 +6098,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5589,6 +6142,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5629,6 +6186,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5669,6 +6228,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5709,6 +6272,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5749,6 +6316,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5789,6 +6360,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5829,6 +6404,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5869,6 +6448,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5909,6 +6490,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma: a and b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5949,6 +6532,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5989,6 +6576,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6029,6 +6620,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6069,6 +6664,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6109,6 +6708,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6149,6 +6752,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma: a and b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6189,6 +6794,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6229,6 +6838,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6269,6 +6882,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6309,6 +6926,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6349,6 +6970,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6389,6 +7014,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma: a and b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6429,6 +7056,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6469,6 +7100,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6509,6 +7144,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6549,6 +7188,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6589,6 +7232,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6629,6 +7276,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma: a and b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6669,6 +7318,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma: b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6709,6 +7362,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma: b must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6749,6 +7406,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma: b must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6789,6 +7450,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma: b must be e3m2, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6829,6 +7494,10 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma: b must be e2m3, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6869,6 +7538,8 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6909,6 +7580,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6951,6 +7624,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
     "mma takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -6998,6 +7673,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -7138,6 +7815,8 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma: a and b must be e2m1, not another floating format");
   PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);

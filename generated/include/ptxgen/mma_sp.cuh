@@ -15,6 +15,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/kind.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 #define PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
@@ -277,6 +278,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -314,6 +317,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -348,6 +353,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -384,6 +391,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -422,6 +431,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -457,6 +468,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -494,6 +507,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -531,6 +546,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -565,6 +582,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -601,6 +620,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
+    "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -639,6 +660,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, AType, BType>,
+    "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -674,6 +697,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
+    "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -709,6 +734,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -743,6 +770,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -778,6 +807,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -812,6 +843,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
+    "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -847,6 +880,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -882,6 +917,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -917,6 +956,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -952,6 +995,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -987,6 +1032,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1018,6 +1065,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1059,6 +1108,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1090,6 +1143,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1131,6 +1188,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1162,6 +1223,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1203,6 +1268,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1234,6 +1301,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1275,6 +1344,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1309,6 +1380,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1343,6 +1418,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1377,6 +1456,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1411,6 +1492,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1445,6 +1528,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1479,6 +1566,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1513,6 +1604,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1547,6 +1640,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1582,6 +1677,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1617,6 +1716,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1652,6 +1755,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1687,6 +1792,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1722,6 +1829,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1757,6 +1868,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1792,6 +1907,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1827,6 +1944,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1861,6 +1980,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1895,6 +2018,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1929,6 +2056,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1963,6 +2092,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1997,6 +2128,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2031,6 +2166,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2065,6 +2204,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2099,6 +2240,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2134,6 +2277,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2169,6 +2316,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2204,6 +2355,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2239,6 +2392,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType, BType>,
+    "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2274,6 +2429,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s8, AType>,
+    "mma.sp: a must be s8, not another floating format");
+  static_assert(detail::may_be_format<number_format::u8, BType>,
+    "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2309,6 +2468,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "mma.sp: a must be u8, not another floating format");
+  static_assert(detail::may_be_format<number_format::s8, BType>,
+    "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2344,6 +2507,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType, BType>,
+    "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2379,6 +2544,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2413,6 +2580,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2447,6 +2618,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2481,6 +2656,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2515,6 +2692,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2549,6 +2728,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2583,6 +2766,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2617,6 +2804,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2651,6 +2840,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2686,6 +2877,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2721,6 +2916,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2756,6 +2955,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2791,6 +2992,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2826,6 +3029,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2861,6 +3068,10 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2896,6 +3107,8 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2931,6 +3144,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2965,6 +3180,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2999,6 +3218,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3033,6 +3256,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3067,6 +3292,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3101,6 +3328,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3135,6 +3366,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3169,6 +3404,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3203,6 +3440,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3238,6 +3477,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3273,6 +3516,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3308,6 +3555,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3343,6 +3592,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType, BType>,
+    "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3378,6 +3629,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, AType>,
+    "mma.sp: a must be s4, not another floating format");
+  static_assert(detail::may_be_format<number_format::u4, BType>,
+    "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3413,6 +3668,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType>,
+    "mma.sp: a must be u4, not another floating format");
+  static_assert(detail::may_be_format<number_format::s4, BType>,
+    "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3448,6 +3707,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, AType, BType>,
+    "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3487,6 +3748,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3521,6 +3786,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3567,6 +3836,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3601,6 +3876,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3647,6 +3928,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3681,6 +3968,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3727,6 +4020,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3761,6 +4058,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3808,6 +4109,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3849,6 +4156,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3890,6 +4203,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3931,6 +4250,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -3972,6 +4297,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4013,6 +4344,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4054,6 +4391,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4095,6 +4438,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4136,6 +4485,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4177,6 +4530,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4218,6 +4577,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4259,6 +4624,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4300,6 +4671,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4341,6 +4718,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4382,6 +4765,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4423,6 +4810,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4464,6 +4857,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4505,6 +4904,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4546,6 +4951,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4587,6 +4998,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4628,6 +5045,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, CType>,
+    "mma.sp: d and c must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
@@ -4669,6 +5090,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4707,6 +5132,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4745,6 +5174,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4783,6 +5216,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4821,6 +5258,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4859,6 +5300,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4897,6 +5342,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4935,6 +5384,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4973,6 +5426,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5011,6 +5466,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5049,6 +5508,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5087,6 +5550,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5125,6 +5592,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5163,6 +5634,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5201,6 +5676,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5239,6 +5716,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5277,6 +5758,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5315,6 +5800,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5353,6 +5842,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5391,6 +5884,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5429,6 +5926,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5474,6 +5973,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5523,6 +6024,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5572,6 +6077,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5621,6 +6130,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5670,6 +6183,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5719,6 +6236,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5768,6 +6289,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5817,6 +6340,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5866,6 +6393,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5915,6 +6446,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -5964,6 +6499,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6013,6 +6552,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6062,6 +6605,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6111,6 +6656,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6160,6 +6709,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6209,6 +6762,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6258,6 +6815,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6307,6 +6868,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6356,6 +6921,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6405,6 +6972,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6454,6 +7025,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6503,6 +7078,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6552,6 +7131,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6601,6 +7184,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6650,6 +7237,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6699,6 +7288,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6748,6 +7339,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6797,6 +7392,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6846,6 +7445,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6895,6 +7498,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "mma.sp: a must be e4m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6944,6 +7551,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -6993,6 +7604,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7042,6 +7655,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7091,6 +7708,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7140,6 +7761,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "mma.sp: a must be e5m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7189,6 +7814,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7238,6 +7867,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7287,6 +7920,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+    "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7336,6 +7971,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7385,6 +8024,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "mma.sp: a must be e3m2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7434,6 +8077,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7483,6 +8130,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7532,6 +8183,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7581,6 +8236,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+    "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7630,6 +8287,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "mma.sp: a must be e2m3, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m1, BType>,
+    "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7679,6 +8340,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7728,6 +8393,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7777,6 +8446,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e3m2, BType>,
+    "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7826,6 +8499,10 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "mma.sp: a must be e2m1, not another floating format");
+  static_assert(detail::may_be_format<number_format::e2m3, BType>,
+    "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -7875,6 +8552,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -8025,6 +8704,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -8076,6 +8757,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
     "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -8136,6 +8819,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -8193,6 +8878,8 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+    "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);

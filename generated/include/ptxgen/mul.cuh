@@ -20,6 +20,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/factor.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MUL_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL_HI (PTXGEN_SM > 0)
@@ -617,7 +618,7 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16", true);
   uint16_t d;
@@ -636,7 +637,7 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", true);
   uint32_t d;
@@ -655,7 +656,7 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16", true);
   uint16_t d;
@@ -674,7 +675,7 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", true);
   uint32_t d;
@@ -693,7 +694,7 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", true);
   uint16_t d;
@@ -712,7 +713,7 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", true);
   uint32_t d;
@@ -731,7 +732,7 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", true);
   uint16_t d;
@@ -750,7 +751,7 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", true);
   uint32_t d;
@@ -769,7 +770,7 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", true);
   uint16_t d;
@@ -788,7 +789,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", true);
   uint32_t d;
@@ -807,7 +808,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", true);
   uint16_t d;
@@ -826,7 +827,7 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", true);
   uint32_t d;
@@ -845,7 +846,7 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", true);
   uint16_t d;
@@ -864,7 +865,7 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", true);
   uint32_t d;
@@ -883,7 +884,7 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", true);
   uint16_t d;
@@ -902,7 +903,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", true);
   uint32_t d;
@@ -921,7 +922,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", true);
   uint16_t d;
@@ -940,7 +941,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", true);
   uint32_t d;
@@ -959,7 +960,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", true);
   uint16_t d;
@@ -980,7 +981,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", true);
   uint32_t d;
@@ -1002,7 +1003,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "mul: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1024,7 +1025,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "mul: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1051,294 +1052,522 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+      "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -1367,294 +1596,522 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+      "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -1683,294 +2140,522 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+      "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -1999,294 +2684,522 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+      "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -2315,294 +3228,522 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+      "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -2631,294 +3772,522 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+      "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -2947,294 +4316,522 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
+      "mul: a, b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, Result>,
+      "mul: a and the result must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+      "mul: a and b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType>,
+      "mul: a must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType, Result>,
+      "mul: b and the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType>,
+      "mul: b must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, Result>,
+      "mul: the result must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -3263,294 +4860,522 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, A
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e4m3x4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+      "mul: a and b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, AType>,
+      "mul: a must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, BType, Result>,
+      "mul: a, b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, AType, Result>,
+      "mul: a and the result must be e4m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
+      "mul: a and b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, AType>,
+      "mul: a must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
+      "mul: a and b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, AType>,
+      "mul: a must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
+      "mul: a and b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, AType>,
+      "mul: a must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, BType>,
+      "mul: b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e5m2, BType>,
+      "mul: b must be e5m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, BType, Result>,
+      "mul: b and the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e3m2, BType>,
+      "mul: b must be e3m2x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m3, BType>,
+      "mul: b must be e2m3x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e2m1, BType>,
+      "mul: b must be e2m1x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+      "mul: a must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+    static_assert(detail::may_be_format<number_format::ue8m0, AType, BType>,
+      "mul: a and b must be ue8m0x4, not another floating format");
+    static_assert(detail::may_be_format<number_format::e4m3, Result>,
+      "mul: the result must be e4m3x4, not another floating format");
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
@@ -3760,8 +5585,9 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "mul: a must be f16x2, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat162, BType>,
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "mul: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, BType>,
     "mul: b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
   uint32_t d;
@@ -3782,9 +5608,10 @@ PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "mul: a must be bf16x2, not another floating format");
-  static_assert(detail::can_hold<::__half2, BType>, "mul: b must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, BType>,
+    "mul: b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
   uint32_t d;
   asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"

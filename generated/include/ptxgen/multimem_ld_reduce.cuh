@@ -15,6 +15,7 @@
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -331,6 +332,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -361,6 +364,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -394,6 +399,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scop
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -430,6 +437,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -515,6 +524,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -545,6 +556,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -578,6 +591,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, sco
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -614,6 +629,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -706,6 +723,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -812,6 +831,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -909,6 +930,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.f16x2 %0, [%1];"
@@ -931,6 +954,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1];"
@@ -957,6 +982,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -992,6 +1019,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -1075,6 +1104,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.bf16x2 %0, [%1];"
@@ -1097,6 +1128,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1];"
@@ -1123,6 +1156,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1158,6 +1193,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -1249,6 +1286,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -1354,6 +1393,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -1455,6 +1496,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1480,6 +1523,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1508,6 +1553,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1539,6 +1586,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -1614,6 +1663,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1639,6 +1690,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1667,6 +1720,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1698,6 +1753,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -1780,6 +1837,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -1871,6 +1930,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -1962,6 +2023,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
@@ -2065,6 +2128,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
@@ -2159,6 +2224,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -2181,6 +2248,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
@@ -2207,6 +2276,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2237,6 +2308,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -2310,6 +2383,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -2332,6 +2407,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
@@ -2358,6 +2435,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2388,6 +2467,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
@@ -2469,6 +2550,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -2559,6 +2642,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
@@ -2649,6 +2734,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
@@ -2751,6 +2838,8 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;

@@ -12,6 +12,7 @@
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_RED_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -278,6 +279,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<Ad
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
   asm volatile("multimem.red.global.add.f16x2 [%0], %1;"
@@ -299,6 +302,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
   if constexpr (ValueCount == 2) {
@@ -337,6 +342,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
 #if PTXGEN_CAN_SPLICE
@@ -371,6 +378,8 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
   if constexpr (ValueCount == 2) {
@@ -425,6 +434,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<A
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
   asm volatile("multimem.red.global.add.bf16x2 [%0], %1;"
@@ -446,6 +457,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
   if constexpr (ValueCount == 2) {
@@ -484,6 +497,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
 #if PTXGEN_CAN_SPLICE
@@ -518,6 +533,8 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
   if constexpr (ValueCount == 2) {
@@ -580,6 +597,8 @@ PTXGEN_DEVICE void multimem_red_f16(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", true);
   if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -669,6 +688,8 @@ PTXGEN_DEVICE void multimem_red_bf16(
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", true);
   if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {

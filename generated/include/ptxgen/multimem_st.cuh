@@ -11,6 +11,7 @@
 #include "detail/registers.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -213,6 +214,8 @@ template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
   asm volatile("multimem.st.global.f16x2 [%0], %1;"
@@ -233,6 +236,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<A
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", true);
   asm volatile("multimem.st.weak.global.f16x2 [%0], %1;"
@@ -256,6 +261,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
 #if PTXGEN_CAN_SPLICE
@@ -287,6 +294,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -368,6 +377,8 @@ template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
   asm volatile("multimem.st.global.bf16x2 [%0], %1;"
@@ -388,6 +399,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", true);
   asm volatile("multimem.st.weak.global.bf16x2 [%0], %1;"
@@ -411,6 +424,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
 #if PTXGEN_CAN_SPLICE
@@ -443,6 +458,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -530,6 +547,8 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -631,6 +650,8 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -728,6 +749,8 @@ template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
@@ -748,6 +771,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e5m2x4", true);
   asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
@@ -771,6 +796,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -798,6 +825,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -869,6 +898,8 @@ template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
@@ -889,6 +920,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e4m3x4", true);
   asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
@@ -912,6 +945,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -939,6 +974,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -1017,6 +1054,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e5m2x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -1104,6 +1143,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e4m3x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -1190,6 +1231,8 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e5m2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
@@ -1288,6 +1331,8 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: addr and value must be e4m3, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {

@@ -11,6 +11,7 @@
 #define PTXGEN_NEG_CUH
 
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_NEG (PTXGEN_SM > 0)
 #define PTXGEN_HAS_NEG_S8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -109,7 +110,8 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "neg: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -126,7 +128,8 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "neg: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -143,7 +146,8 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "neg: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "neg: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -160,7 +164,7 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "neg: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", true);
   uint32_t d;
@@ -178,7 +182,8 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "neg: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "neg: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -195,7 +200,8 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "neg: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "neg: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -10,6 +10,10 @@
 #define PTXGEN_PTX_CUH
 
 #include "matrix_descriptor.cuh"
+#include "tcgen05_matrix_descriptor.cuh"
+#include "tcgen05_instruction_descriptor.cuh"
+#include "tcgen05_zero_columns.cuh"
+#include "tmem_address.cuh"
 #include "abs.cuh"
 #include "activemask.cuh"
 #include "alloca.cuh"

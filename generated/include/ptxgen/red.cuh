@@ -21,6 +21,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_RED (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RED_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -1261,6 +1262,8 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -1329,6 +1332,8 @@ PTXGEN_DEVICE void red_noftz_f16(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", true);
   if constexpr (ValueCount == 2) {
@@ -1633,6 +1638,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", true);
   PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release", Sem != dot_sem::none);
@@ -1702,6 +1709,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", true);
   if constexpr (ValueCount == 2) {
@@ -2000,6 +2009,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -2065,6 +2076,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", true);
   if constexpr (ValueCount == 2) {
@@ -2377,6 +2390,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
@@ -2442,6 +2457,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", true);
   if constexpr (ValueCount == 2) {
@@ -2740,6 +2757,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", true);
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster", Scope == dot_scope::cluster);
@@ -2781,6 +2800,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", true);
   if constexpr (ValueCount == 2) {
@@ -3117,6 +3138,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
+    "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", true);
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster", Scope == dot_scope::cluster);
@@ -3158,6 +3181,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", true);
   if constexpr (ValueCount == 2) {
@@ -3480,6 +3505,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", true);
 #if PTXGEN_CAN_SPLICE
@@ -3520,6 +3547,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", true);
   if constexpr (ValueCount == 2) {
@@ -3856,6 +3885,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
+    "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", true);
 #if PTXGEN_CAN_SPLICE
@@ -3896,6 +3927,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
     "red takes op_add, op_max or op_min here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
+    "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", true);
   if constexpr (ValueCount == 2) {

@@ -11,6 +11,7 @@
 #include "detail/registers.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_SET_U32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SET_S32 (PTXGEN_SM > 0)
@@ -1093,7 +1094,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
@@ -1245,7 +1246,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
@@ -1429,7 +1430,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
@@ -1581,7 +1582,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
@@ -1957,7 +1958,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
@@ -1996,7 +1997,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
@@ -2033,7 +2034,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
@@ -2072,7 +2073,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
@@ -2110,7 +2111,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
@@ -2149,7 +2150,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
@@ -2187,7 +2188,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
@@ -2226,7 +2227,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
@@ -2264,7 +2265,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
@@ -2303,7 +2304,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
@@ -2341,7 +2342,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
@@ -2380,7 +2381,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
@@ -2418,7 +2419,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
@@ -2457,7 +2458,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
@@ -2495,7 +2496,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
@@ -2534,7 +2535,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
@@ -2572,7 +2573,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
@@ -2611,7 +2612,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
@@ -2649,7 +2650,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
@@ -2688,7 +2689,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
@@ -2727,9 +2728,9 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
@@ -2770,9 +2771,9 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
@@ -2810,7 +2811,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
@@ -2849,7 +2850,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
@@ -2887,7 +2888,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
@@ -2926,7 +2927,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
@@ -2964,7 +2965,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
@@ -3003,7 +3004,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
@@ -3041,7 +3042,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
@@ -3080,7 +3081,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
@@ -3118,7 +3119,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
@@ -3157,7 +3158,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
@@ -3195,7 +3196,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
@@ -3234,7 +3235,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
@@ -3272,7 +3273,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
@@ -3311,7 +3312,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
@@ -3349,7 +3350,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
@@ -3388,7 +3389,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
@@ -3426,7 +3427,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
@@ -3465,7 +3466,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
@@ -3503,7 +3504,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
@@ -3542,7 +3543,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
@@ -3580,7 +3581,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
@@ -3619,7 +3620,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
@@ -3657,7 +3658,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
@@ -3696,7 +3697,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
@@ -3734,7 +3735,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
@@ -3773,7 +3774,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
@@ -3811,7 +3812,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
@@ -3850,7 +3851,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
@@ -3888,7 +3889,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
@@ -3927,7 +3928,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;

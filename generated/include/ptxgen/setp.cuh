@@ -11,6 +11,7 @@
 #include "detail/registers.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_SETP_EQ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SETP_EQ_FTZ (PTXGEN_SM > 0)
@@ -2507,7 +2508,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
@@ -2551,7 +2552,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
@@ -2591,7 +2592,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
@@ -2635,7 +2636,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
@@ -2675,7 +2676,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
@@ -2719,7 +2720,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
@@ -2760,7 +2761,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
@@ -2809,7 +2810,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
@@ -2854,7 +2855,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
@@ -2903,7 +2904,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
@@ -2948,7 +2949,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
@@ -2997,7 +2998,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;

@@ -15,6 +15,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -607,7 +608,7 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", true);
   uint16_t d;
@@ -626,7 +627,7 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", true);
   uint32_t d;
@@ -645,7 +646,7 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", true);
   uint16_t d;
@@ -664,7 +665,7 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", true);
   uint32_t d;
@@ -683,7 +684,7 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", true);
   uint16_t d;
@@ -702,7 +703,7 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", true);
   uint32_t d;
@@ -721,7 +722,7 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", true);
   uint16_t d;
@@ -740,7 +741,7 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", true);
   uint32_t d;
@@ -759,7 +760,7 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", true);
   uint16_t d;
@@ -778,7 +779,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", true);
   uint32_t d;
@@ -797,7 +798,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", true);
   uint16_t d;
@@ -816,7 +817,7 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", true);
   uint32_t d;
@@ -835,7 +836,7 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", true);
   uint16_t d;
@@ -854,7 +855,7 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", true);
   uint32_t d;
@@ -873,7 +874,7 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", true);
   uint16_t d;
@@ -892,7 +893,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", true);
   uint32_t d;
@@ -911,7 +912,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", true);
   uint16_t d;
@@ -930,7 +931,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", true);
   uint32_t d;
@@ -949,7 +950,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", true);
   uint16_t d;
@@ -970,7 +971,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  static_assert(detail::can_hold<::__half2, AType, BType>,
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", true);
   uint32_t d;
@@ -992,7 +993,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__half2, Result>,
+  static_assert(detail::in_format<number_format::f16, Result>,
     "sub: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1014,7 +1015,7 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+  static_assert(detail::in_format<number_format::bf16, Result>,
     "sub: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1284,7 +1285,8 @@ PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
   float d;
   asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1302,7 +1304,8 @@ PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
   float d;
   asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1320,7 +1323,8 @@ PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
   float d;
   asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1338,7 +1342,8 @@ PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
   float d;
   asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1356,7 +1361,8 @@ PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
   float d;
   asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1374,7 +1380,8 @@ PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
   float d;
   asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1392,7 +1399,8 @@ PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
   float d;
   asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1410,7 +1418,8 @@ PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
   float d;
   asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1428,7 +1437,8 @@ PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
   float d;
   asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1446,7 +1456,8 @@ PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
   float d;
   asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1464,7 +1475,8 @@ PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
   float d;
   asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1482,7 +1494,8 @@ PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
   float d;
   asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1500,7 +1513,8 @@ PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
   float d;
   asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1518,7 +1532,8 @@ PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
   float d;
   asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1536,7 +1551,8 @@ PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
   float d;
   asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1554,7 +1570,8 @@ PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
   float d;
   asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1572,7 +1589,8 @@ PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
   float d;
   asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1590,7 +1608,8 @@ PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
   float d;
   asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1608,7 +1627,8 @@ PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
   float d;
   asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1626,7 +1646,8 @@ PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
   float d;
   asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1680,7 +1701,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1701,7 +1723,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1723,7 +1745,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1744,7 +1767,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1766,7 +1789,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1787,7 +1811,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1809,7 +1833,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1830,7 +1855,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1852,7 +1877,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1873,7 +1899,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
-  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+  static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
@@ -1909,6 +1935,8 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1926,6 +1954,10 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1943,6 +1975,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1960,6 +1996,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1978,6 +2018,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1995,6 +2039,8 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2014,6 +2060,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2033,6 +2083,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2050,6 +2104,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2067,6 +2123,10 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2084,6 +2144,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2102,6 +2166,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2119,6 +2187,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2138,6 +2208,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2157,6 +2231,8 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2176,6 +2252,10 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2195,6 +2275,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2214,6 +2298,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2234,6 +2322,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2253,6 +2345,8 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2272,6 +2366,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2291,6 +2389,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2310,6 +2412,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2329,6 +2433,10 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2348,6 +2456,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2368,6 +2480,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2387,6 +2503,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2406,6 +2524,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2425,6 +2547,8 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2444,6 +2568,10 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2463,6 +2591,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2482,6 +2614,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2502,6 +2638,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2521,6 +2661,8 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2540,6 +2682,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2559,6 +2705,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2578,6 +2728,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2597,6 +2749,10 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2616,6 +2772,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2636,6 +2796,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2655,6 +2819,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2674,6 +2840,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2693,6 +2863,8 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
+    "sub: a and b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2712,6 +2884,10 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "sub: a must be e4m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2731,6 +2907,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2750,6 +2930,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2770,6 +2954,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2789,6 +2977,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2808,6 +2998,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, BType>,
+    "sub: b must be e5m2x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2827,6 +3021,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "sub: a must be e5m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2846,6 +3044,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
+    "sub: a and b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2865,6 +3065,10 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e3m2, AType>,
+    "sub: a must be e3m2x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2884,6 +3088,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m3, AType>,
+    "sub: a must be e2m3x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2904,6 +3112,10 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
   static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e2m1, AType>,
+    "sub: a must be e2m1x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2923,6 +3135,8 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2942,6 +3156,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::ue8m0, AType>,
+    "sub: a must be ue8m0x4, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, BType>,
+    "sub: b must be e4m3x4, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"

@@ -8,6 +8,8 @@
 
 #include "detail/registers.cuh"
 #include "detail/tags/cta_group.cuh"
+#include "detail/operands/tcgen05_matrix_descriptor.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -50,12 +52,13 @@ namespace ptxgen {
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.cp.cta_group::1.128x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::1.128x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
-    asm volatile("tcgen05.cp.cta_group::2.128x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::2.128x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
 }
 
 /// Starts a copy from shared memory to tensor memory.
@@ -67,17 +70,18 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -90,17 +94,18 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -113,12 +118,13 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.cp.cta_group::1.4x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::1.4x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
-    asm volatile("tcgen05.cp.cta_group::2.4x256b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::2.4x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
 }
 
 /// Starts a copy from shared memory to tensor memory.
@@ -130,17 +136,18 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -153,17 +160,18 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -176,12 +184,13 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.cp.cta_group::1.128x128b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::1.128x128b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
-    asm volatile("tcgen05.cp.cta_group::2.128x128b [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::2.128x128b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
 }
 
 /// Starts a copy from shared memory to tensor memory.
@@ -193,17 +202,18 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -216,17 +226,18 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -239,17 +250,18 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -263,17 +275,17 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -287,17 +299,17 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -310,17 +322,18 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -334,17 +347,17 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
-  cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -358,17 +371,17 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
-  cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -381,12 +394,19 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;"
+      :
+      : "r"(taddr.bits), "l"(source.bits)
+      : "memory");
   else
-    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4 [%0], %1;" : : "r"(taddr), "l"(source) : "memory");
+    asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4 [%0], %1;"
+      :
+      : "r"(taddr.bits), "l"(source.bits)
+      : "memory");
 }
 
 /// Starts a copy from shared memory to tensor memory.
@@ -398,17 +418,18 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t tad
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 
@@ -421,17 +442,18 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGrou
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
+PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
   else
     asm volatile("tcgen05.cp.cta_group::2.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :
-      : "r"(taddr), "l"(source)
+      : "r"(taddr.bits), "l"(source.bits)
       : "memory");
 }
 

@@ -10,6 +10,7 @@
 
 #include "detail/registers.cuh"
 #include "detail/tags/cta_group.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_DEALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -43,17 +44,17 @@ namespace ptxgen {
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;"
       :
-      : "r"(taddr), "r"(columns)
+      : "r"(taddr.bits), "r"(columns)
       : "memory");
   else
     asm volatile("tcgen05.dealloc.cta_group::2.sync.aligned.b32 %0, %1;"
       :
-      : "r"(taddr), "r"(columns)
+      : "r"(taddr.bits), "r"(columns)
       : "memory");
 }
 
@@ -72,17 +73,18 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
+PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
+  cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
   PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc.exclusive.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 %0, %1;"
       :
-      : "r"(taddr), "r"(columns)
+      : "r"(taddr.bits), "r"(columns)
       : "memory");
   else
     asm volatile("tcgen05.dealloc.exclusive.cta_group::2.sync.aligned.b32 %0, %1;"
       :
-      : "r"(taddr), "r"(columns)
+      : "r"(taddr.bits), "r"(columns)
       : "memory");
 }
 

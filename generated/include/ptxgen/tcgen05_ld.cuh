@@ -16,6 +16,7 @@
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/op.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_LD_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -76,30 +77,30 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -107,35 +108,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -155,30 +156,30 @@ PTXGEN_DEVICE auto tcgen05_ld_16x64b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x2.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -186,35 +187,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -234,23 +235,23 @@ PTXGEN_DEVICE auto tcgen05_ld_16x64b_pack_16b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -258,35 +259,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -306,23 +307,23 @@ PTXGEN_DEVICE auto tcgen05_ld_16x128b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x2.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -330,35 +331,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t tadd
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x4.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x8.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x16.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x32.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x64.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -378,16 +379,16 @@ PTXGEN_DEVICE auto tcgen05_ld_16x128b_pack_16b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -395,35 +396,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -443,16 +444,16 @@ PTXGEN_DEVICE auto tcgen05_ld_16x256b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -460,35 +461,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t tadd
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x2.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x4.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x8.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x16.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x32.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -508,30 +509,30 @@ PTXGEN_DEVICE auto tcgen05_ld_16x256b_pack_16b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -539,35 +540,35 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -587,30 +588,30 @@ PTXGEN_DEVICE auto tcgen05_ld_32x32b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
       : "=r"(d_reg.r[0])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x2.pack::16b.b32 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -618,35 +619,35 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16];"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32];"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64];"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128];"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr)
+      : "r"(taddr.bits)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -666,10 +667,11 @@ PTXGEN_DEVICE auto tcgen05_ld_32x32b_pack_16b(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
+  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.b32", true);
@@ -677,21 +679,21 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.b32 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.b32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -699,35 +701,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -747,10 +749,11 @@ PTXGEN_DEVICE auto tcgen05_ld_16x32bx2(DType&& d, Others... others)
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
+  DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", true);
@@ -758,21 +761,21 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x2.pack::16b.b32 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x4.pack::16b.b32 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -780,35 +783,35 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x8.pack::16b.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
         "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7])
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x16.pack::16b.b32 {" PTXGEN_FIRST_16 "}, [%16], %17;"
       : PTXGEN_EACH_16("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x32.pack::16b.b32 {" PTXGEN_FIRST_32 "}, [%32], %33;"
       : PTXGEN_EACH_32("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x64.pack::16b.b32 {" PTXGEN_FIRST_64 "}, [%64], %65;"
       : PTXGEN_EACH_64("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x128.pack::16b.b32 {" PTXGEN_FIRST_128 "}, [%128], %129;"
       : PTXGEN_EACH_128("=r", d_reg.r)
-      : "r"(taddr), "n"(SplitImm)
+      : "r"(taddr.bits), "n"(SplitImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -845,10 +848,10 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
@@ -857,12 +860,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.u32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -872,12 +875,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.s32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.s32 {%0, %1}, %2, [%3];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -887,12 +890,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {%0, %1}, %2, [%3];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.f32 {%0, %1}, %2, [%3];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -902,12 +905,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.u32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.u32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -917,12 +920,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.s32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.s32 {%0, %1, %2, %3}, %4, [%5];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -932,12 +935,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -948,13 +951,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -965,13 +968,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -982,13 +985,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
           "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
           "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -998,12 +1001,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1013,12 +1016,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1028,12 +1031,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1043,12 +1046,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1058,12 +1061,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1073,12 +1076,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1088,12 +1091,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1103,12 +1106,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1118,12 +1121,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1133,12 +1136,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1148,12 +1151,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1163,12 +1166,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1190,10 +1193,10 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(OpType op, DType&& d, Others... others)
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", true);
   if constexpr (DCount == 2) {
@@ -1201,12 +1204,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -1214,12 +1217,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -1228,13 +1231,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -1242,12 +1245,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -1255,12 +1258,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -1268,12 +1271,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -1281,12 +1284,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -1307,10 +1310,10 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... oth
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", true);
   if constexpr (DCount == 2) {
@@ -1318,12 +1321,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -1331,12 +1334,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -1345,13 +1348,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -1359,12 +1362,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -1372,12 +1375,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -1385,12 +1388,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -1398,12 +1401,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -1424,10 +1427,10 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... oth
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", true);
   if constexpr (DCount == 2) {
@@ -1435,12 +1438,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -1448,12 +1451,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -1462,13 +1465,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -1476,12 +1479,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -1489,12 +1492,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -1502,12 +1505,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -1515,12 +1518,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -1542,12 +1545,12 @@ PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others...
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
-  op_t<Op>, DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+  op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2", true);
@@ -1557,12 +1560,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.u32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.u32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1572,12 +1575,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.s32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.s32 {%0, %1}, %2, [%3], %4;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1587,12 +1590,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1602,12 +1605,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.u32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1617,12 +1620,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.s32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1632,12 +1635,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1648,13 +1651,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.u32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1665,13 +1668,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
           "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1682,13 +1685,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
           "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
           "=f"(d_reg.r[5]), "=f"(d_reg.r[6]), "=f"(d_reg.r[7]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1698,12 +1701,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.u32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1713,12 +1716,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.s32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1728,12 +1731,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1743,12 +1746,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.u32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1758,12 +1761,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.s32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1773,12 +1776,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1788,12 +1791,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.u32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1803,12 +1806,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.s32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1818,12 +1821,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1833,12 +1836,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.u32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1848,12 +1851,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.s32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=r", d_reg.r), "=r"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1863,12 +1866,12 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d_reg.r), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
@@ -1890,12 +1893,12 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... other
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
-  op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32", true);
@@ -1904,12 +1907,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -1917,12 +1920,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -1931,13 +1934,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -1945,12 +1948,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -1958,12 +1961,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -1971,12 +1974,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -1984,12 +1987,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
@@ -2010,12 +2013,12 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_NaN(OpType op, DType&& d, Others... o
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
-  op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32", true);
@@ -2024,12 +2027,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -2037,12 +2040,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -2051,13 +2054,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -2065,12 +2068,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -2078,12 +2081,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -2091,12 +2094,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -2104,12 +2107,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
@@ -2130,12 +2133,12 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs(OpType op, DType&& d, Others... o
 ///
 /// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
 /// @param d The values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`. PTX has no default; the call's is 0, as in `cuda::ptx`.
 /// @return The least or greatest value.
 template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
-  op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
+  op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32", true);
@@ -2144,12 +2147,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3], %4;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 4) {
@@ -2157,12 +2160,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5], %6;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 8) {
@@ -2171,13 +2174,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9], %10;"
         : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
           "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 16) {
@@ -2185,12 +2188,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17], %18;"
         : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 32) {
@@ -2198,12 +2201,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33], %34;"
         : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 64) {
@@ -2211,12 +2214,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65], %66;"
         : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else if constexpr (DCount == 128) {
@@ -2224,12 +2227,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.sync.aligned.16x32bx2.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129], %130;"
         : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr), "n"(SplitImm)
+        : "r"(taddr.bits), "n"(SplitImm)
         : "memory");
     return reduced;
   } else {
@@ -2264,57 +2267,57 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
@@ -2323,7 +2326,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
         "%31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2331,7 +2334,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         "%10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, "
         "%31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
@@ -2341,7 +2344,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
         "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2350,7 +2353,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         "%31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, "
         "%52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -2372,57 +2375,57 @@ PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b(OpType op, IndicesType&& indices
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, [%5];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, [%9];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7])
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, [%17];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
     if constexpr (Op == dot_op::min)
@@ -2431,7 +2434,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
         " %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2439,7 +2442,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
         " %31, %32, %33}, [%34];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
     if constexpr (Op == dot_op::min)
@@ -2449,7 +2452,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2458,7 +2461,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         "%30, %31, %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, "
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, [%68];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -2481,11 +2484,11 @@ PTXGEN_DEVICE auto tcgen05_ld_spcompress_32x32b_abs(
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -2493,12 +2496,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
@@ -2506,12 +2509,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
@@ -2520,13 +2523,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
@@ -2534,12 +2537,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
@@ -2550,7 +2553,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
         " %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2558,7 +2561,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         "%9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30,"
         " %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
@@ -2571,7 +2574,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2581,7 +2584,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -2605,11 +2608,11 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b(
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -2617,12 +2620,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
@@ -2630,12 +2633,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
@@ -2644,13 +2647,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
@@ -2658,12 +2661,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
@@ -2674,7 +2677,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2682,7 +2685,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
@@ -2695,7 +2698,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2705,7 +2708,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -2729,11 +2732,11 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_NaN(
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -2741,12 +2744,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
@@ -2754,12 +2757,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
@@ -2768,13 +2771,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
@@ -2782,12 +2785,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
@@ -2798,7 +2801,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2806,7 +2809,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         "%8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, "
         "%30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
@@ -2819,7 +2822,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2829,7 +2832,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {
@@ -2853,11 +2856,11 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs(
 /// Needs sm_107a with PTX 9.4.
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @return The least or greatest value.
 template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
-  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
+  op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
@@ -2865,12 +2868,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2}, %3, [%4];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 4) {
@@ -2878,12 +2881,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x8.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4}, %5, [%6];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 8) {
@@ -2892,13 +2895,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x16.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8}, %9, [%10];"
         : "=r"(indices[0]), "=f"(kept[0]), "=f"(kept[1]), "=f"(kept[2]), "=f"(kept[3]), "=f"(kept[4]),
           "=f"(kept[5]), "=f"(kept[6]), "=f"(kept[7]), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 1 && KeptCount == 16) {
@@ -2906,12 +2909,12 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.min.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile("tcgen05.ld.red.spcompress.sync.aligned.32x32b.x32.max.sp::2:4.abs.NaN.f32.b2 {%0}, {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16}, %17, [%18];"
         : "=r"(indices[0]), PTXGEN_EACH_16("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 2 && KeptCount == 32) {
@@ -2922,7 +2925,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
         "%29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2930,7 +2933,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         "%7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, "
         "%29, %30, %31, %32, %33}, %34, [%35];"
         : "=r"(indices[0]), "=r"(indices[1]), PTXGEN_EACH_32("=f", kept), "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else if constexpr (IndicesCount == 4 && KeptCount == 64) {
@@ -2943,7 +2946,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     else
       asm volatile(
@@ -2953,7 +2956,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67}, %68, [%69];"
         : "=r"(indices[0]), "=r"(indices[1]), "=r"(indices[2]), "=r"(indices[3]), PTXGEN_EACH_64("=f", kept),
           "=f"(reduced)
-        : "r"(taddr)
+        : "r"(taddr.bits)
         : "memory");
     return reduced;
   } else {

@@ -7,7 +7,8 @@
 // Pitfall: It reads shared memory through the async proxy. After ordinary stores to A or B, call `fence_proxy_async`
 // first.
 //
-// Pitfall: Nothing checks the descriptors at compile time. The types in `idesc` must belong to the kind.
+// Pitfall: A descriptor that is passed as plain bits is not checked. In particular, the bits of `wgmma`'s descriptor
+// are wrong here.
 #ifndef PTXGEN_TCGEN05_MMA_CUH
 #define PTXGEN_TCGEN05_MMA_CUH
 
@@ -18,6 +19,9 @@
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector_a.cuh"
 #include "detail/tags/collector_b.cuh"
+#include "detail/operands/tcgen05_instruction_descriptor.cuh"
+#include "detail/operands/tcgen05_matrix_descriptor.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B (PTXGEN_SM_107F)
@@ -162,8 +166,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -182,8 +187,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -195,8 +201,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%5%6%7 [%0], %1, %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -223,8 +230,10 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -243,8 +252,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -255,8 +265,9 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%6%7%8 [%0], %1, %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -283,7 +294,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
@@ -303,9 +316,10 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%9%10%11 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -317,10 +331,11 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%13%14%15 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -348,7 +363,9 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
@@ -369,9 +386,10 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::1%10%11%12 [%0], %1, %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -382,10 +400,11 @@ PTXGEN_DEVICE void tcgen05_mma(
       "tcgen05.mma.cta_group::2%14%15%16 [%0], %1, %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -422,8 +441,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -442,8 +462,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -455,8 +476,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%5%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -483,8 +505,10 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -503,8 +527,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -515,8 +540,9 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%6%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -543,7 +569,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
@@ -563,9 +591,10 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%9%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -577,10 +606,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%13%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -608,7 +638,9 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
@@ -629,9 +661,10 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::1%10%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -642,10 +675,11 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       "tcgen05.mma.cta_group::2%14%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -682,8 +716,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -704,8 +739,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -717,8 +753,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%5.ashift%6%7 [%0], [%1], %2, %3, accumulate_;\n\t"
       "}", 5, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -745,8 +782,10 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -767,8 +806,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -779,8 +819,9 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%6.ashift%7%8 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -807,7 +848,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
@@ -829,9 +872,10 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%9.ashift%10%11 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_;\n\t"
       "}", 9, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -843,10 +887,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%13.ashift%14%15 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_;\n\t"
       "}", 13, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -874,7 +919,9 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
   Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
@@ -897,9 +944,10 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::1%10.ashift%11%12 [%0], [%1], %2, %3, {%4, %5, %6, %7}, accumulate_, %9;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -910,10 +958,11 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       "tcgen05.mma.cta_group::2%14.ashift%15%16 [%0], [%1], %2, %3, {%4, %5, %6, %7, %8, %9, %10, %11}, accumulate_, %13;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(disabled_lanes[0]), "r"(disabled_lanes[1]),
-        "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]), "r"(disabled_lanes[5]),
-        "r"(disabled_lanes[6]), "r"(disabled_lanes[7]), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -952,8 +1001,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -970,8 +1021,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
     "tcgen05.mma%7%8.block_scale%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -996,8 +1047,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1014,8 +1067,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
     "tcgen05.mma%7%8.block_scale%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1048,8 +1101,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1065,8 +1120,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1077,8 +1132,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -1105,8 +1160,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1122,8 +1180,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
@@ -1135,9 +1193,9 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -1172,8 +1230,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1189,8 +1248,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
@@ -1201,8 +1260,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -1229,8 +1288,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1246,8 +1307,8 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
@@ -1259,9 +1320,9 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
@@ -1298,8 +1359,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1314,9 +1378,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1340,8 +1404,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1356,9 +1423,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1382,8 +1449,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1398,9 +1467,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1424,8 +1493,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand table,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1440,9 +1511,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
     "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(table.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1476,8 +1547,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1493,9 +1566,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1519,8 +1592,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1538,8 +1613,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1559,8 +1634,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1571,8 +1648,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1582,8 +1659,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1602,8 +1679,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1614,8 +1693,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1625,8 +1704,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1645,8 +1724,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1657,8 +1738,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1668,8 +1749,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1688,8 +1769,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1700,8 +1783,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1711,8 +1794,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1732,8 +1815,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
@@ -1746,8 +1831,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1767,8 +1852,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
@@ -1781,8 +1868,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1802,8 +1889,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
@@ -1816,8 +1905,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1837,8 +1926,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
@@ -1851,8 +1942,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1875,8 +1966,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1892,9 +1985,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
     "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1918,8 +2011,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1937,8 +2032,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -1958,8 +2053,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1970,8 +2067,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1981,8 +2078,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2001,8 +2098,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2013,8 +2112,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2024,8 +2123,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2044,8 +2143,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2056,8 +2157,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2067,8 +2168,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2087,8 +2188,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2099,8 +2202,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2110,8 +2213,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2131,8 +2234,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
@@ -2145,8 +2250,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2166,8 +2271,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
@@ -2180,8 +2287,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2201,8 +2308,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
@@ -2215,8 +2324,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2236,8 +2345,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
@@ -2250,8 +2361,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2271,8 +2382,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
@@ -2285,8 +2398,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.scale_vec::2X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2336,8 +2449,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2354,8 +2469,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -2379,8 +2494,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2396,9 +2513,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2418,8 +2535,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
@@ -2431,8 +2550,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2452,8 +2571,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
@@ -2465,8 +2586,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2486,8 +2607,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
@@ -2499,8 +2622,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2520,8 +2643,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
@@ -2533,8 +2658,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2553,8 +2678,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2565,8 +2692,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2576,8 +2703,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2596,8 +2723,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2608,8 +2737,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2619,8 +2748,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2639,8 +2768,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2651,8 +2782,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2662,8 +2793,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2682,8 +2813,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2694,8 +2827,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2705,8 +2838,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2730,8 +2863,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2748,8 +2883,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
     "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
       PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
@@ -2773,8 +2908,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -2790,9 +2927,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -2812,8 +2949,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
@@ -2825,8 +2964,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2846,8 +2985,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
@@ -2859,8 +3000,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2880,8 +3021,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
@@ -2893,8 +3036,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2914,8 +3057,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
@@ -2927,8 +3072,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
     "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2947,8 +3092,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2959,8 +3106,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2970,8 +3117,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2990,8 +3137,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3002,8 +3151,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3013,8 +3162,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3033,8 +3182,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3045,8 +3196,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3056,8 +3207,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3076,8 +3227,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3088,8 +3241,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3099,8 +3252,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3148,8 +3301,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3165,9 +3320,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3186,8 +3341,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3198,8 +3355,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3209,8 +3366,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3229,8 +3386,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3241,8 +3400,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3252,8 +3411,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3272,8 +3431,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3284,8 +3445,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3295,8 +3456,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3315,8 +3476,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3327,8 +3490,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3338,8 +3501,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3362,8 +3525,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -3379,9 +3544,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
     "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
     "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+      "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -3400,8 +3565,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3412,8 +3579,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3423,8 +3590,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3443,8 +3610,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3455,8 +3624,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3466,8 +3635,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3486,8 +3655,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3498,8 +3669,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3509,8 +3680,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -3529,8 +3700,10 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -3541,8 +3714,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -3552,8 +3725,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
       "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits), "r"(scale_a.bits),
+        "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 

@@ -16,6 +16,9 @@
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector_a.cuh"
 #include "detail/tags/collector_b.cuh"
+#include "detail/operands/tcgen05_instruction_descriptor.cuh"
+#include "detail/operands/tcgen05_matrix_descriptor.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -137,8 +140,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -157,8 +162,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -170,8 +176,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -199,8 +206,11 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -219,8 +229,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -231,8 +242,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -260,8 +272,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -280,8 +295,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -295,9 +310,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -328,9 +343,12 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+  Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -349,8 +367,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -363,9 +381,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -406,8 +424,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -426,8 +445,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -439,8 +459,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%6%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -468,8 +489,10 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -488,8 +511,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -500,8 +524,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%7%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -529,8 +554,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -549,8 +576,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%10%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -564,9 +591,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%14%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -597,9 +624,11 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+  Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -618,8 +647,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::1%11%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -632,9 +661,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       "tcgen05.mma.sp.cta_group::2%15%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -675,8 +704,9 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -697,8 +727,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
     PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
@@ -710,8 +741,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%6.ashift%7%8 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
       "}", 6, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -739,8 +771,10 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc, bool accumulate,
+  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -761,8 +795,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
@@ -773,8 +808,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%7.ashift%8%9 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
       "}", 7, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
+        PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -802,8 +838,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -824,8 +862,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%10.ashift%11%12 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
       "}", 10, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -839,9 +877,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%14.ashift%15%16 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
       "}", 14, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -872,9 +910,11 @@ template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
   detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
-  n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
+  Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -895,8 +935,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::1%11.ashift%12%13 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8}, accumulate_, %10;\n\t"
       "}", 11, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -909,9 +949,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       "tcgen05.mma.sp.cta_group::2%15.ashift%16%17 [%0], [%1], %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_, %14;\n\t"
       "}", 15, Kind, CollectorAHint, CollectorBHint)
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(disabled_lanes[0]), "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(disabled_lanes[4]), "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint),
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
@@ -954,8 +994,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -973,9 +1016,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1000,8 +1043,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1019,9 +1064,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1055,8 +1100,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1072,9 +1120,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
     "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1099,8 +1147,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1118,9 +1169,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1144,8 +1195,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1161,9 +1214,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
     "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1188,8 +1241,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1207,9 +1262,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1243,8 +1298,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1262,9 +1320,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1285,8 +1343,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
@@ -1299,8 +1360,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1321,8 +1383,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
@@ -1335,8 +1400,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1357,8 +1423,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
@@ -1371,8 +1440,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1393,8 +1463,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
@@ -1407,8 +1480,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1433,8 +1507,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1452,9 +1528,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
     "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1475,8 +1551,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
@@ -1489,8 +1567,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1511,8 +1590,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
@@ -1525,8 +1606,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1547,8 +1629,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
@@ -1561,8 +1645,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1583,8 +1668,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
   PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
@@ -1597,8 +1684,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
     "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1637,8 +1725,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1654,9 +1745,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1680,8 +1771,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1697,9 +1790,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1730,8 +1823,11 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1747,9 +1843,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1769,8 +1865,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1781,8 +1880,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1792,8 +1891,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1813,8 +1912,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1825,8 +1927,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1836,8 +1938,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1857,8 +1959,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1869,8 +1974,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1880,8 +1985,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1901,8 +2006,11 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -1913,8 +2021,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -1924,8 +2032,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -1949,8 +2057,10 @@ template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
@@ -1966,9 +2076,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
     "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1988,8 +2098,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2000,8 +2112,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2011,8 +2123,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2032,8 +2144,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2044,8 +2158,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2055,8 +2169,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2076,8 +2190,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2088,8 +2204,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2099,8 +2215,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
@@ -2120,8 +2236,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  kind_t<Kind>, cta_group_t<CtaGroup>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
+  detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
   PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -2132,8 +2250,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
       "tcgen05.mma.sp.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
     asm volatile(
@@ -2143,8 +2261,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
       "tcgen05.mma.sp.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
+      : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+        "r"(scale_a.bits), "r"(scale_b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 

@@ -12,6 +12,10 @@
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector.cuh"
+#include "detail/operands/tcgen05_instruction_descriptor.cuh"
+#include "detail/operands/tcgen05_matrix_descriptor.cuh"
+#include "detail/operands/tcgen05_zero_columns.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -91,8 +95,9 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -110,8 +115,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -132,8 +137,10 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -151,8 +158,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -169,8 +177,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -185,8 +194,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -204,8 +213,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -220,8 +231,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -238,8 +249,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -254,8 +266,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -273,8 +285,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -289,8 +303,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -307,8 +321,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -323,8 +338,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -342,8 +357,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -358,8 +375,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -376,8 +393,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -392,8 +410,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -411,8 +429,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -427,8 +447,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -445,8 +465,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -461,8 +482,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -480,8 +501,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -496,8 +519,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -514,8 +537,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -530,8 +554,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -549,8 +573,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -565,8 +591,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -583,8 +609,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -599,8 +626,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -618,8 +645,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -634,8 +663,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -652,8 +681,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -668,8 +698,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -687,8 +717,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -703,8 +735,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -721,8 +753,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -737,8 +770,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -756,8 +789,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -772,8 +807,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -790,8 +825,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -806,8 +842,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -825,8 +861,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -841,8 +879,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -859,8 +897,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -875,8 +914,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -894,8 +933,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -910,8 +951,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -928,8 +969,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -944,8 +986,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -963,8 +1005,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -979,8 +1023,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -997,8 +1041,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1013,8 +1058,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1032,8 +1077,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1048,8 +1095,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1066,8 +1113,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1082,8 +1130,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1101,8 +1149,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1117,8 +1167,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1135,8 +1185,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1151,8 +1202,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1170,8 +1221,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1186,8 +1239,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1204,8 +1257,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1220,8 +1274,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], %1, %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1239,8 +1293,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1255,8 +1311,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], %1, %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1276,8 +1332,9 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1295,8 +1352,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "tcgen05.mma.ws.cta_group::1%5%6 [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1317,8 +1374,10 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws takes at most one hint of each kind: collector");
@@ -1336,8 +1395,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
     "tcgen05.mma.ws.cta_group::1%6%7 [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -1354,8 +1414,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1370,8 +1431,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1389,8 +1450,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1405,8 +1468,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1423,8 +1486,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1439,8 +1503,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1458,8 +1522,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1474,8 +1540,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1492,8 +1558,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1508,8 +1575,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1527,8 +1594,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1543,8 +1612,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1561,8 +1630,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1577,8 +1647,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b0::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1596,8 +1666,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1612,8 +1684,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b0::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1630,8 +1702,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1646,8 +1719,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1665,8 +1738,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1681,8 +1756,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1699,8 +1774,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1715,8 +1791,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1734,8 +1810,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1750,8 +1828,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1768,8 +1846,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1784,8 +1863,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1803,8 +1882,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1819,8 +1900,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1837,8 +1918,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1853,8 +1935,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b1::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1872,8 +1954,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1888,8 +1972,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b1::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1906,8 +1990,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1922,8 +2007,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1941,8 +2026,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1957,8 +2044,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -1975,8 +2062,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -1991,8 +2079,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2010,8 +2098,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2026,8 +2116,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2044,8 +2134,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2060,8 +2151,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2079,8 +2170,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2095,8 +2188,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2113,8 +2206,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2129,8 +2223,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b2::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2148,8 +2242,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2164,8 +2260,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b2::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2182,8 +2278,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2198,8 +2295,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::fill [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2217,8 +2314,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2233,8 +2332,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::fill [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2251,8 +2350,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2267,8 +2367,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::use [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2286,8 +2386,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2302,8 +2404,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::use [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2320,8 +2422,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2336,8 +2439,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2355,8 +2458,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2371,8 +2476,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::lastuse [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2389,8 +2494,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2405,8 +2511,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%5.collector::b3::discard [%0], [%1], %2, %3, accumulate_;\n\t"
     "}", 5, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind)
     : "memory");
 }
 
@@ -2424,8 +2530,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  bool accumulate, uint64_t zero_columns) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns) {
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
@@ -2440,8 +2548,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
     "tcgen05.mma.ws.cta_group::1%6.collector::b3::discard [%0], [%1], %2, %3, accumulate_, %5;\n\t"
     "}", 6, Kind)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind)
     : "memory");
 }
 

@@ -10,6 +10,10 @@
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector.cuh"
+#include "detail/operands/tcgen05_instruction_descriptor.cuh"
+#include "detail/operands/tcgen05_matrix_descriptor.cuh"
+#include "detail/operands/tcgen05_zero_columns.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -58,8 +62,10 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -77,8 +83,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -100,8 +106,11 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem,
+  detail::tcgen05_matrix_descriptor_operand a_desc, detail::tcgen05_matrix_descriptor_operand b_desc,
+  detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -119,8 +128,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], %1, %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "l"(a_desc.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -141,8 +151,9 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -160,8 +171,8 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     "tcgen05.mma.ws.sp.cta_group::1%6%7 [%0], [%1], %2, [%3], %4, accumulate_;\n\t"
     "}", 6, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 
@@ -183,8 +194,10 @@ template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
-  cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
+  cta_group_t<CtaGroup>, kind_t<Kind>, detail::tmem_address_operand d_tmem, detail::tmem_address_operand a_tmem,
+  detail::tcgen05_matrix_descriptor_operand b_desc, detail::tmem_address_operand metadata,
+  detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, true> idesc, bool accumulate,
+  detail::tcgen05_zero_columns_operand zero_columns, Hints...) {
   constexpr auto CollectorHint = detail::hint<dot_collector, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorHint>,
     "tcgen05.mma.ws.sp takes at most one hint of each kind: collector");
@@ -202,8 +215,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
     "tcgen05.mma.ws.sp.cta_group::1%7%8 [%0], [%1], %2, [%3], %4, accumulate_, %6;\n\t"
     "}", 7, Kind, CollectorHint)
     :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-      "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
+    : "r"(d_tmem.bits), "r"(a_tmem.bits), "l"(b_desc.bits), "r"(metadata.bits), "r"(idesc.bits),
+      "r"(detail::to<uint32_t>(accumulate)), "l"(zero_columns.bits), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
 

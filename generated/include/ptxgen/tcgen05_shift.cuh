@@ -8,6 +8,7 @@
 
 #include "detail/registers.cuh"
 #include "detail/tags/cta_group.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
@@ -32,12 +33,12 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr) {
+PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift.down", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("tcgen05.shift.cta_group::1.down [%0];" : : "r"(taddr) : "memory");
+    asm volatile("tcgen05.shift.cta_group::1.down [%0];" : : "r"(taddr.bits) : "memory");
   else
-    asm volatile("tcgen05.shift.cta_group::2.down [%0];" : : "r"(taddr) : "memory");
+    asm volatile("tcgen05.shift.cta_group::2.down [%0];" : : "r"(taddr.bits) : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.

@@ -13,6 +13,7 @@
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -44,48 +45,48 @@ namespace ptxgen {
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.b32 [%0], {%1};"
       :
-      : "r"(taddr), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x2.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -95,7 +96,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
       "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
       "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -108,7 +109,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
       "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
       "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -126,48 +127,49 @@ PTXGEN_DEVICE auto tcgen05_st_16x64b(TaddrType taddr, ValuesType&& values)
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
+  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
       :
-      : "r"(taddr), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -177,7 +179,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
       "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
       "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -190,7 +192,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
       "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
       "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -208,42 +210,42 @@ PTXGEN_DEVICE auto tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& va
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x2.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -253,7 +255,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
       "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
       "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -266,7 +268,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
       "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
       "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -284,42 +286,43 @@ PTXGEN_DEVICE auto tcgen05_st_16x128b(TaddrType taddr, ValuesType&& values)
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
+  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -329,7 +332,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
       "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
       "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -342,7 +345,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
       "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
       "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -360,36 +363,36 @@ PTXGEN_DEVICE auto tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& v
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x2.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x4.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -399,7 +402,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
       "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
       "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -412,7 +415,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
       "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
       "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -430,36 +433,37 @@ PTXGEN_DEVICE auto tcgen05_st_16x256b(TaddrType taddr, ValuesType&& values)
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
+  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x2.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -469,7 +473,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
       "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
       "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -482,7 +486,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
       "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
       "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -500,48 +504,48 @@ PTXGEN_DEVICE auto tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& v
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.b32 [%0], {%1};"
       :
-      : "r"(taddr), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x2.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x4.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x16.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x32.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -551,7 +555,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
       "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
       "%57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -564,7 +568,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
       "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "
       "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -582,48 +586,49 @@ PTXGEN_DEVICE auto tcgen05_st_32x32b(TaddrType taddr, ValuesType&& values)
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param values What to store.
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
+PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
+  detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
       :
-      : "r"(taddr), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x2.unpack::16b.b32 [%0], {%1, %2};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x4.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x8.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
-      : "r"(taddr), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
+      : "r"(taddr.bits), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]), "r"(values_reg.r[3]),
         "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]), "r"(values_reg.r[7])
       : "memory");
   } else if constexpr (ValuesCount == 16) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x16.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16};"
       :
-      : "r"(taddr), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x32.unpack::16b.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32};"
       :
-      : "r"(taddr), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -633,7 +638,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
       "%34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, "
       "%55, %56, %57, %58, %59, %60, %61, %62, %63, %64};"
       :
-      : "r"(taddr), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -646,7 +651,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
       "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
       "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128};"
       :
-      : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -664,12 +669,12 @@ PTXGEN_DEVICE auto tcgen05_st_32x32b_unpack_16b(TaddrType taddr, ValuesType&& va
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
 template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(
-  uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
+  detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.b32", true);
@@ -677,26 +682,26 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.b32 [%0], %1, {%2, %3};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.b32 [%0], %1, {%2, %3, %4, %5};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
         "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
@@ -704,13 +709,13 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x32.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -720,7 +725,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, %54, %55, %56, "
       "%57, %58, %59, %60, %61, %62, %63, %64, %65};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -733,7 +738,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       "%98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, "
       "%116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -752,12 +757,12 @@ PTXGEN_DEVICE auto tcgen05_st_16x32bx2(TaddrType taddr, SplitType split, ValuesT
 ///       num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
+/// @param taddr The first lane and column; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
 template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
-  uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
+  detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", true);
@@ -765,26 +770,26 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0])
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0])
       : "memory");
   } else if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x2.unpack::16b.b32 [%0], %1, {%2, %3};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1])
       : "memory");
   } else if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x4.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
         "r"(values_reg.r[3])
       : "memory");
   } else if constexpr (ValuesCount == 8) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x8.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9};"
       :
-      : "r"(taddr), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
+      : "r"(taddr.bits), "n"(SplitImm), "r"(values_reg.r[0]), "r"(values_reg.r[1]), "r"(values_reg.r[2]),
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
@@ -792,7 +797,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x16.unpack::16b.b32 [%0], %1, {%2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_16("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 32) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -801,7 +806,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, "
       "%33};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_32("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 64) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -811,7 +816,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       "%33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53, "
       "%54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_64("r", values_reg.r)
       : "memory");
   } else if constexpr (ValuesCount == 128) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -824,7 +829,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
       "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129};"
       :
-      : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
+      : "r"(taddr.bits), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

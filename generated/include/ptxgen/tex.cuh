@@ -11,6 +11,7 @@
 
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_TEX_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TEX_2D (PTXGEN_SM > 0)
@@ -137,6 +138,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -146,6 +149,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -155,6 +160,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -164,6 +171,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -243,6 +252,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -252,6 +263,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -261,6 +274,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -270,6 +285,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -390,6 +407,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -405,6 +424,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -420,6 +441,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -435,6 +458,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -563,6 +588,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -578,6 +605,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -593,6 +622,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -608,6 +639,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -664,6 +697,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -672,6 +707,8 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -723,6 +760,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
@@ -731,6 +770,8 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
@@ -803,6 +844,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -817,6 +860,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -897,6 +942,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -911,6 +958,8 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1016,6 +1065,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1025,6 +1076,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1034,6 +1087,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1043,6 +1098,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1122,6 +1179,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1131,6 +1190,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1140,6 +1201,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1149,6 +1212,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1269,6 +1334,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1284,6 +1351,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1299,6 +1368,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1314,6 +1385,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1442,6 +1515,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1457,6 +1532,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1472,6 +1549,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1487,6 +1566,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1543,6 +1624,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -1551,6 +1634,8 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -1602,6 +1687,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
@@ -1610,6 +1697,8 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
@@ -1682,6 +1771,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1696,6 +1787,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1776,6 +1869,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1790,6 +1885,8 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1895,6 +1992,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1904,6 +2003,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1913,6 +2014,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1922,6 +2025,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2007,6 +2112,8 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2017,6 +2124,8 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2027,6 +2136,8 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2037,6 +2148,8 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2158,6 +2271,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2173,6 +2288,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2188,6 +2305,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2203,6 +2322,8 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2337,6 +2458,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2353,6 +2476,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2369,6 +2494,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2385,6 +2512,8 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2459,6 +2588,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2467,6 +2598,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2516,6 +2649,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -2524,6 +2659,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -2594,6 +2731,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2608,6 +2747,8 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2686,6 +2827,8 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2700,6 +2843,8 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2794,6 +2939,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2803,6 +2950,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2812,6 +2961,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2821,6 +2972,8 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2901,6 +3054,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2910,6 +3065,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2919,6 +3076,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2928,6 +3087,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3050,6 +3211,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3065,6 +3228,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3080,6 +3245,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3095,6 +3262,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3225,6 +3394,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3240,6 +3411,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3255,6 +3428,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3270,6 +3445,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3328,6 +3505,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
@@ -3336,6 +3515,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
@@ -3389,6 +3570,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
@@ -3397,6 +3580,8 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
@@ -3470,6 +3655,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3484,6 +3671,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3565,6 +3754,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3579,6 +3770,8 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3685,6 +3878,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3694,6 +3889,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3703,6 +3900,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3712,6 +3911,8 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3798,6 +3999,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3808,6 +4011,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3818,6 +4023,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3828,6 +4035,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3951,6 +4160,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3966,6 +4177,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3981,6 +4194,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3996,6 +4211,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4132,6 +4349,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4148,6 +4367,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4164,6 +4385,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4180,6 +4403,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4239,6 +4464,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -4247,6 +4474,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
@@ -4300,6 +4529,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
@@ -4308,6 +4539,8 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
@@ -4381,6 +4614,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4395,6 +4630,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4476,6 +4713,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4490,6 +4729,8 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4602,6 +4843,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4612,6 +4855,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4622,6 +4867,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4632,6 +4879,8 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4719,6 +4968,8 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4729,6 +4980,8 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4739,6 +4992,8 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4749,6 +5004,8 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4878,6 +5135,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4894,6 +5153,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4910,6 +5171,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4926,6 +5189,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5063,6 +5328,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5079,6 +5346,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5095,6 +5364,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5111,6 +5382,8 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5190,6 +5463,8 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -5198,6 +5473,8 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -5249,6 +5526,8 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -5257,6 +5536,8 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
@@ -5329,6 +5610,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5343,6 +5626,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5422,6 +5707,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5436,6 +5723,8 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5532,6 +5821,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5541,6 +5832,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5550,6 +5843,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5559,6 +5854,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5641,6 +5938,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5650,6 +5949,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5659,6 +5960,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5668,6 +5971,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5792,6 +6097,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5807,6 +6114,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5822,6 +6131,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5837,6 +6148,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5968,6 +6281,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5983,6 +6298,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5998,6 +6315,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6013,6 +6332,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6073,6 +6394,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
@@ -6081,6 +6404,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
@@ -6135,6 +6460,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
@@ -6143,6 +6470,8 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
@@ -6218,6 +6547,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6232,6 +6563,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6314,6 +6647,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6328,6 +6663,8 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6442,6 +6779,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6451,6 +6790,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6460,6 +6801,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6469,6 +6812,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6557,6 +6902,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6567,6 +6914,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6577,6 +6926,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6587,6 +6938,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6712,6 +7065,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6727,6 +7082,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6742,6 +7099,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6757,6 +7116,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6894,6 +7255,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6910,6 +7273,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6926,6 +7291,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6942,6 +7309,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7003,6 +7372,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
@@ -7011,6 +7382,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
@@ -7068,6 +7441,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
@@ -7077,6 +7452,8 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
@@ -7153,6 +7530,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7167,6 +7546,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7252,6 +7633,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7267,6 +7650,8 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7388,6 +7773,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7398,6 +7785,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7408,6 +7797,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7418,6 +7809,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7513,6 +7906,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7524,6 +7919,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7535,6 +7932,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7546,6 +7945,8 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7678,6 +8079,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7694,6 +8097,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7710,6 +8115,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7726,6 +8133,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7870,6 +8279,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7887,6 +8298,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7904,6 +8317,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7921,6 +8336,8 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8010,6 +8427,8 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -8019,6 +8438,8 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -8076,6 +8497,8 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -8085,6 +8508,8 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
@@ -8163,6 +8588,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8178,6 +8605,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8263,6 +8692,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8278,6 +8709,8 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8375,6 +8808,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8384,6 +8819,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8393,6 +8830,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8402,6 +8841,8 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8482,6 +8923,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8491,6 +8934,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8500,6 +8945,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8509,6 +8956,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8631,6 +9080,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8646,6 +9097,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8661,6 +9114,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8676,6 +9131,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8806,6 +9263,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8821,6 +9280,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8836,6 +9297,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8851,6 +9314,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8909,6 +9374,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8917,6 +9384,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -8970,6 +9439,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
@@ -8978,6 +9449,8 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
@@ -9051,6 +9524,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9065,6 +9540,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9146,6 +9623,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9160,6 +9639,8 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9269,6 +9750,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9278,6 +9761,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9287,6 +9772,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9296,6 +9783,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9378,6 +9867,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9387,6 +9878,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9396,6 +9889,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9405,6 +9900,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9528,6 +10025,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9543,6 +10042,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9558,6 +10059,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9573,6 +10076,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9704,6 +10209,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9719,6 +10226,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9734,6 +10243,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9749,6 +10260,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9808,6 +10321,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -9816,6 +10331,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
@@ -9870,6 +10387,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
@@ -9878,6 +10397,8 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
@@ -9953,6 +10474,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9967,6 +10490,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10049,6 +10574,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10063,6 +10590,8 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10176,6 +10705,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10185,6 +10716,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10194,6 +10727,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10203,6 +10738,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10286,6 +10823,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10295,6 +10834,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10304,6 +10845,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10313,6 +10856,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10438,6 +10983,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10453,6 +11000,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10468,6 +11017,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10483,6 +11034,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10615,6 +11168,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10630,6 +11185,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10645,6 +11202,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10660,6 +11219,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10721,6 +11282,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
@@ -10729,6 +11292,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
@@ -10784,6 +11349,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
@@ -10792,6 +11359,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
@@ -10868,6 +11437,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10882,6 +11453,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10965,6 +11538,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10979,6 +11554,8 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11091,6 +11668,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11100,6 +11679,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11109,6 +11690,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11118,6 +11701,8 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11198,6 +11783,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11207,6 +11794,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11216,6 +11805,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11225,6 +11816,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11347,6 +11940,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11362,6 +11957,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11377,6 +11974,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11392,6 +11991,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11522,6 +12123,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11537,6 +12140,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11552,6 +12157,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11567,6 +12174,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11625,6 +12234,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11633,6 +12244,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -11686,6 +12299,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
@@ -11694,6 +12309,8 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
@@ -11767,6 +12384,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11781,6 +12400,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11862,6 +12483,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11876,6 +12499,8 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11955,6 +12580,8 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -11963,6 +12590,8 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -12014,6 +12643,8 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -12022,6 +12653,8 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -12094,6 +12727,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12108,6 +12743,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12187,6 +12824,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12201,6 +12840,8 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12297,6 +12938,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12306,6 +12949,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12315,6 +12960,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12324,6 +12971,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12412,6 +13061,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12422,6 +13073,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12432,6 +13085,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12442,6 +13097,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12566,6 +13223,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12581,6 +13240,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12596,6 +13257,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12611,6 +13274,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12748,6 +13413,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12764,6 +13431,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12780,6 +13449,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12796,6 +13467,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12856,6 +13529,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
@@ -12864,6 +13539,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
@@ -12921,6 +13598,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
@@ -12930,6 +13609,8 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
@@ -13006,6 +13687,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13020,6 +13703,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13105,6 +13790,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13120,6 +13807,8 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13204,6 +13893,8 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -13212,6 +13903,8 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -13264,6 +13957,8 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -13272,6 +13967,8 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
@@ -13345,6 +14042,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13359,6 +14058,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13440,6 +14141,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13454,6 +14157,8 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13559,6 +14264,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13569,6 +14276,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13579,6 +14288,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13589,6 +14300,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13679,6 +14392,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13689,6 +14404,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13699,6 +14416,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13709,6 +14428,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13841,6 +14562,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13857,6 +14580,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13873,6 +14598,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13889,6 +14616,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14028,6 +14757,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14044,6 +14775,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14060,6 +14793,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14076,6 +14811,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -14141,6 +14878,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
@@ -14150,6 +14889,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
@@ -14209,6 +14950,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
@@ -14218,6 +14961,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
@@ -14298,6 +15043,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14313,6 +15060,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14400,6 +15149,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14415,6 +15166,8 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14508,6 +15261,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -14517,6 +15272,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -14575,6 +15332,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -14584,6 +15343,8 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
@@ -14663,6 +15424,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14678,6 +15441,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14764,6 +15529,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14779,6 +15546,8 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14850,6 +15619,8 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -14858,6 +15629,8 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -14909,6 +15682,8 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -14917,6 +15692,8 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -14989,6 +15766,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15003,6 +15782,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15083,6 +15864,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15097,6 +15880,8 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15179,6 +15964,8 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -15187,6 +15974,8 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -15240,6 +16029,8 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
@@ -15248,6 +16039,8 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
@@ -15321,6 +16114,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15335,6 +16130,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15416,6 +16213,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16, not another floating format");
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -15430,6 +16229,8 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
+    static_assert(detail::may_be_format<number_format::f16, DType>,
+      "tex: d must be f16x2, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(

@@ -15,6 +15,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16 (PTXGEN_SM >= 80)
@@ -134,6 +135,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -182,6 +185,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -232,6 +237,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -277,6 +284,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -325,6 +334,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -332,6 +343,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -339,6 +352,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -346,6 +361,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -353,6 +370,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -360,6 +379,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -390,6 +411,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -397,6 +420,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -404,6 +429,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -411,6 +438,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -418,6 +447,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -425,6 +456,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -456,6 +489,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -504,6 +539,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -554,6 +591,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -599,6 +638,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -647,6 +688,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -654,6 +697,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -661,6 +706,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -668,6 +715,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -675,6 +724,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -682,6 +733,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -712,6 +765,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -719,6 +774,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -726,6 +783,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -733,6 +792,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -740,6 +801,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -747,6 +810,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -778,6 +843,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -826,6 +893,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -876,6 +945,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -924,6 +995,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -975,6 +1048,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -982,6 +1057,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -989,6 +1066,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -996,6 +1075,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1003,6 +1084,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1010,6 +1093,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1040,6 +1125,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1047,6 +1134,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1054,6 +1143,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1061,6 +1152,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1068,6 +1161,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1075,6 +1170,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1105,6 +1202,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1149,6 +1248,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1270,6 +1371,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, DType>,
+    "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1313,6 +1416,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, DType>,
+    "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1358,6 +1463,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, DType>,
+    "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1401,6 +1508,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, DType>,
+    "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1446,6 +1555,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, DType>,
+    "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1489,6 +1600,8 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, DType>,
+    "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1536,6 +1649,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -1584,6 +1699,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -1634,6 +1751,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1679,6 +1798,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -1727,6 +1848,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1734,6 +1857,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1741,6 +1866,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1748,6 +1875,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1755,6 +1884,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1762,6 +1893,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1792,6 +1925,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1799,6 +1934,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1806,6 +1943,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1813,6 +1952,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1820,6 +1961,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1827,6 +1970,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1858,6 +2003,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -1906,6 +2053,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -1956,6 +2105,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -2001,6 +2152,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -2049,6 +2202,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2056,6 +2211,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2063,6 +2220,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2070,6 +2229,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2077,6 +2238,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2084,6 +2247,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2114,6 +2279,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2121,6 +2288,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2128,6 +2297,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2135,6 +2306,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2142,6 +2315,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2149,6 +2324,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2180,6 +2357,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2228,6 +2407,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2278,6 +2459,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2326,6 +2509,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2377,6 +2562,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2384,6 +2571,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2391,6 +2580,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2398,6 +2589,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2405,6 +2598,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2412,6 +2607,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2442,6 +2639,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2449,6 +2648,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2456,6 +2657,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2463,6 +2666,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2470,6 +2675,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2477,6 +2684,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2507,6 +2716,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2551,6 +2762,8 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2674,6 +2887,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2722,6 +2937,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -2772,6 +2989,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2817,6 +3036,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -2865,6 +3086,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2872,6 +3095,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2879,6 +3104,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2886,6 +3113,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2893,6 +3122,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2900,6 +3131,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2930,6 +3163,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2937,6 +3172,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2944,6 +3181,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2951,6 +3190,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2958,6 +3199,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2965,6 +3208,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2996,6 +3241,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3044,6 +3291,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3094,6 +3343,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3142,6 +3393,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3193,6 +3446,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3200,6 +3455,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3207,6 +3464,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3214,6 +3473,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3221,6 +3482,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3228,6 +3491,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3258,6 +3523,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3265,6 +3532,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3272,6 +3541,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3279,6 +3550,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3286,6 +3559,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3293,6 +3568,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3324,6 +3601,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3372,6 +3651,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3422,6 +3703,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -3467,6 +3750,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -3515,6 +3800,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3522,6 +3809,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3529,6 +3818,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3536,6 +3827,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3543,6 +3836,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3550,6 +3845,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3580,6 +3877,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3587,6 +3886,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3594,6 +3895,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3601,6 +3904,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3608,6 +3913,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3615,6 +3922,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3645,6 +3954,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3689,6 +4000,8 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3812,6 +4125,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3860,6 +4175,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -3910,6 +4227,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -3955,6 +4274,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4003,6 +4324,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4010,6 +4333,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4017,6 +4342,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4024,6 +4351,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4031,6 +4360,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4038,6 +4369,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4068,6 +4401,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4075,6 +4410,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4082,6 +4419,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4089,6 +4428,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4096,6 +4437,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4103,6 +4446,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4134,6 +4479,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4182,6 +4529,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4232,6 +4581,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4280,6 +4631,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4331,6 +4684,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4338,6 +4693,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4345,6 +4702,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4352,6 +4711,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4359,6 +4720,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4366,6 +4729,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4396,6 +4761,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4403,6 +4770,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4410,6 +4779,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4417,6 +4788,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4424,6 +4797,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4431,6 +4806,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4462,6 +4839,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4510,6 +4889,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
@@ -4560,6 +4941,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -4605,6 +4988,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
@@ -4653,6 +5038,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4660,6 +5047,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4667,6 +5056,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4674,6 +5065,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4681,6 +5074,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4688,6 +5083,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4718,6 +5115,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4725,6 +5124,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4732,6 +5133,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4739,6 +5142,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4746,6 +5151,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::s8, DType>,
+      "wmma.load: d must be s8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4753,6 +5160,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+    static_assert(detail::may_be_format<number_format::u8, DType>,
+      "wmma.load: d must be u8, not another floating format");
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4783,6 +5192,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4827,6 +5238,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be tf32, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -4948,6 +5361,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, DType>,
+    "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -4991,6 +5406,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::s4, DType>,
+    "wmma.load: d must be s4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5036,6 +5453,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, DType>,
+    "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5079,6 +5498,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u4, DType>,
+    "wmma.load: d must be u4, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5124,6 +5545,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, DType>,
+    "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5167,6 +5590,8 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::b1, DType>,
+    "wmma.load: d must be b1, not another floating format");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5214,6 +5639,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5259,6 +5686,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5454,6 +5883,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5499,6 +5930,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5694,6 +6127,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5739,6 +6174,8 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5934,6 +6371,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -5979,6 +6418,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6174,6 +6615,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6219,6 +6662,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6414,6 +6859,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
@@ -6459,6 +6906,8 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
+    "wmma.load: d and addr must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;

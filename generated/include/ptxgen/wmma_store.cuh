@@ -11,6 +11,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
+#include "detail/formats.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -80,6 +81,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -127,6 +130,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -327,6 +332,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -374,6 +381,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -574,6 +583,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -621,6 +632,8 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -821,6 +834,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -868,6 +883,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1068,6 +1085,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1115,6 +1134,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1315,6 +1336,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1362,6 +1385,8 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
   static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
+    "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {

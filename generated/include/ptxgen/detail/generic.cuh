@@ -3,13 +3,14 @@
 #ifndef PTXGEN_DETAIL_GENERIC_CUH
 #define PTXGEN_DETAIL_GENERIC_CUH
 
-#include "core.cuh"
+#include "formats.cuh"
 
 namespace ptxgen::generic {
 
 /// One type for each word of an opcode, such as `word::row`. Each header in generic/ adds those of its instruction.
 namespace word {
 struct ue8m0x4;
+struct ue5m3;
 struct e2m1p4x4;
 struct u8;
 struct u16;
@@ -75,10 +76,40 @@ struct if_needed;
 /// The word that a C++ type stands for. Specialise it for the element types of your library.
 template <class Type, char Kind = '?', int Bits = 0>
 struct word_for { using type = Type; };
+template <> struct word_for<::__nv_fp8x4_e8m0> { using type = word::ue8m0x4; };
+template <> struct word_for<::__nv_fp8_ue5m3> { using type = word::ue5m3; };
 template <> struct word_for<::__half> { using type = word::f16; };
+template <> struct word_for<::cutlass::half_t> { using type = word::f16; };
 template <> struct word_for<::__nv_bfloat16> { using type = word::bf16; };
+template <> struct word_for<::cutlass::bfloat16_t> { using type = word::bf16; };
 template <> struct word_for<::__half2> { using type = word::f16x2; };
 template <> struct word_for<::__nv_bfloat162> { using type = word::bf16x2; };
+template <> struct word_for<::cutlass::tfloat32_t> { using type = word::tf32; };
+template <> struct word_for<::__nv_fp8_e4m3> { using type = word::e4m3; };
+template <> struct word_for<::cutlass::float_e4m3_t> { using type = word::e4m3; };
+template <> struct word_for<::__nv_fp8_e5m2> { using type = word::e5m2; };
+template <> struct word_for<::cutlass::float_e5m2_t> { using type = word::e5m2; };
+template <> struct word_for<::__nv_fp8_e8m0> { using type = word::ue8m0; };
+template <> struct word_for<::cutlass::float_ue8m0_t> { using type = word::ue8m0; };
+template <> struct word_for<::cutlass::float_ue4m3_t> { using type = word::ue4m3; };
+template <> struct word_for<::__nv_fp6_e2m3> { using type = word::e2m3; };
+template <> struct word_for<::cutlass::float_e2m3_t> { using type = word::e2m3; };
+template <> struct word_for<::__nv_fp6_e3m2> { using type = word::e3m2; };
+template <> struct word_for<::cutlass::float_e3m2_t> { using type = word::e3m2; };
+template <> struct word_for<::__nv_fp4_e2m1> { using type = word::e2m1; };
+template <> struct word_for<::cutlass::float_e2m1_t> { using type = word::e2m1; };
+template <> struct word_for<::__nv_fp4x2_e2m1> { using type = word::e2m1x2; };
+template <> struct word_for<::__nv_fp8x2_e4m3> { using type = word::e4m3x2; };
+template <> struct word_for<::__nv_fp8x2_e5m2> { using type = word::e5m2x2; };
+template <> struct word_for<::__nv_fp6x2_e2m3> { using type = word::e2m3x2; };
+template <> struct word_for<::__nv_fp6x2_e3m2> { using type = word::e3m2x2; };
+template <> struct word_for<::__nv_fp8x2_e8m0> { using type = word::ue8m0x2; };
+template <> struct word_for<::__nv_fp8x2_ue5m3> { using type = word::ue5m3x2; };
+template <> struct word_for<::__nv_fp4x4_e2m1> { using type = word::e2m1x4; };
+template <> struct word_for<::__nv_fp8x4_e4m3> { using type = word::e4m3x4; };
+template <> struct word_for<::__nv_fp8x4_e5m2> { using type = word::e5m2x4; };
+template <> struct word_for<::__nv_fp6x4_e2m3> { using type = word::e2m3x4; };
+template <> struct word_for<::__nv_fp6x4_e3m2> { using type = word::e3m2x4; };
 template <class Type> struct word_for<Type, 'u', 8> { using type = word::u8; };
 template <class Type> struct word_for<Type, 'u', 16> { using type = word::u16; };
 template <class Type> struct word_for<Type, 'u', 32> { using type = word::u32; };

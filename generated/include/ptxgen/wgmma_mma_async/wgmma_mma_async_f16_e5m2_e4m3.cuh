@@ -25,6 +25,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E5M2_E4M3 (PTXGEN_SM_90A)
 
@@ -53,9 +55,11 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
-  DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async: d must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", true);
@@ -68,7 +72,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3 {%0, %1}, %2, %3, accumulate_, %5, %6;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -80,7 +84,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 6) {
@@ -93,7 +97,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -106,7 +110,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 10) {
@@ -118,7 +122,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_10 "}, %10, %11, accumulate_, %13, %14;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 12) {
@@ -130,7 +134,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 14) {
@@ -142,7 +146,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_14 "}, %14, %15, accumulate_, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
@@ -154,7 +158,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 18) {
@@ -166,7 +170,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_18 "}, %18, %19, accumulate_, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 20) {
@@ -178,7 +182,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 22) {
@@ -190,7 +194,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_22 "}, %22, %23, accumulate_, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 24) {
@@ -202,7 +206,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 26) {
@@ -214,7 +218,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_26 "}, %26, %27, accumulate_, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 28) {
@@ -226,7 +230,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 30) {
@@ -238,7 +242,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_30 "}, %30, %31, accumulate_, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
@@ -250,7 +254,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 34) {
@@ -262,7 +266,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_34 "}, %34, %35, accumulate_, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 36) {
@@ -274,7 +278,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 38) {
@@ -286,7 +290,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_38 "}, %38, %39, accumulate_, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 40) {
@@ -298,7 +302,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 42) {
@@ -310,7 +314,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_42 "}, %42, %43, accumulate_, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 44) {
@@ -322,7 +326,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 46) {
@@ -334,7 +338,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_46 "}, %46, %47, accumulate_, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 48) {
@@ -346,7 +350,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 50) {
@@ -358,7 +362,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_50 "}, %50, %51, accumulate_, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 52) {
@@ -370,7 +374,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 54) {
@@ -382,7 +386,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_54 "}, %54, %55, accumulate_, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 56) {
@@ -394,7 +398,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 58) {
@@ -406,7 +410,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_58 "}, %58, %59, accumulate_, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 60) {
@@ -418,7 +422,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 62) {
@@ -430,7 +434,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_62 "}, %62, %63, accumulate_, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
@@ -442,7 +446,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -466,10 +470,14 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
 template <
   int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
-  DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4,
     "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async: d must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "wgmma.mma_async: a must be e5m2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e5m2.e4m3", true);
@@ -483,7 +491,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n8k32.f16.e5m2.e4m3 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -497,7 +505,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n16k32.f16.e5m2.e4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -512,7 +520,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -527,7 +535,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -541,7 +549,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n40k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -555,7 +563,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n48k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -569,7 +577,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n56k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -583,7 +591,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n64k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -597,7 +605,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n72k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -611,7 +619,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n80k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -625,7 +633,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n88k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -639,7 +647,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n96k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -653,7 +661,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n104k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -667,7 +675,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n112k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -681,7 +689,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n120k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -695,7 +703,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n128k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -709,7 +717,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n136k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -723,7 +731,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n144k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -737,7 +745,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n152k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -751,7 +759,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n160k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -765,7 +773,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n168k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -779,7 +787,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n176k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -793,7 +801,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n184k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -807,7 +815,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n192k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -821,7 +829,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n200k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -835,7 +843,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n208k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -849,7 +857,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n216k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -863,7 +871,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n224k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -877,7 +885,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n232k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -891,7 +899,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n240k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -905,7 +913,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n248k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -919,7 +927,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e5m2_e4m3(
       "wgmma.mma_async.sync.aligned.m64n256k32.f16.e5m2.e4m3 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);

@@ -25,6 +25,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_F16_F16 (PTXGEN_SM_90A)
 
@@ -57,9 +59,12 @@ template <
   int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType, int DCount,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
-  DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {},
+  n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async: d must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
@@ -74,8 +79,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, %2, %3, accumulate_, %5, %6, %7, %8;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4) {
@@ -87,8 +92,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 6) {
@@ -101,8 +106,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 8) {
@@ -115,8 +120,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 10) {
@@ -128,8 +133,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, accumulate_, %13, %14, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 12) {
@@ -141,8 +146,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 14) {
@@ -154,8 +159,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 16) {
@@ -167,8 +172,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 18) {
@@ -180,8 +185,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 20) {
@@ -193,8 +198,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 22) {
@@ -206,8 +211,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 24) {
@@ -219,8 +224,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 26) {
@@ -232,8 +237,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 28) {
@@ -245,8 +250,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 30) {
@@ -258,8 +263,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 32) {
@@ -271,8 +276,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 34) {
@@ -284,8 +289,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 36) {
@@ -297,8 +302,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 38) {
@@ -310,8 +315,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 40) {
@@ -323,8 +328,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 42) {
@@ -336,8 +341,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 44) {
@@ -349,8 +354,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 46) {
@@ -362,8 +367,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 48) {
@@ -375,8 +380,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 50) {
@@ -388,8 +393,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 52) {
@@ -401,8 +406,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 54) {
@@ -414,8 +419,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 56) {
@@ -427,8 +432,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 58) {
@@ -440,8 +445,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 60) {
@@ -453,8 +458,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 62) {
@@ -466,8 +471,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 64) {
@@ -479,8 +484,8 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm),
-        "n"(TransBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm),
+        "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
   } else {
@@ -506,10 +511,12 @@ template <
   int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount, class AType,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
-  DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4,
     "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType>,
+    "wgmma.mma_async: d and a must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
@@ -524,7 +531,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, accumulate_, %8, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -538,7 +545,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n16k16.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -553,7 +560,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -568,7 +575,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -582,7 +589,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n40k16.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, accumulate_, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -596,7 +603,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n48k16.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -610,7 +617,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n56k16.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, accumulate_, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -624,7 +631,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n64k16.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -638,7 +645,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n72k16.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, accumulate_, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -652,7 +659,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n80k16.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -666,7 +673,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n88k16.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, accumulate_, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -680,7 +687,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n96k16.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -694,7 +701,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n104k16.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, accumulate_, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -708,7 +715,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n112k16.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -722,7 +729,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n120k16.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, accumulate_, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -736,7 +743,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n128k16.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -750,7 +757,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n136k16.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, accumulate_, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -764,7 +771,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n144k16.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -778,7 +785,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n152k16.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, accumulate_, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -792,7 +799,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n160k16.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -806,7 +813,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n168k16.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, accumulate_, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -820,7 +827,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n176k16.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -834,7 +841,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n184k16.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, accumulate_, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -848,7 +855,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n192k16.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -862,7 +869,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n200k16.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, accumulate_, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -876,7 +883,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n208k16.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -890,7 +897,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n216k16.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, accumulate_, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -904,7 +911,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n224k16.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -918,7 +925,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n232k16.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, accumulate_, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -932,7 +939,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n240k16.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -946,7 +953,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n248k16.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, accumulate_, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -960,7 +967,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       "wgmma.mma_async.sync.aligned.m64n256k16.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);

@@ -25,6 +25,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_E5M2_E5M2 (PTXGEN_SM_90A)
 
@@ -53,8 +55,8 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
-  float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.e5m2.e5m2", true);
@@ -66,7 +68,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e5m2 {%0, %1, %2, %3}, %4, %5, accumulate_, %7, %8;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
     asm volatile(
@@ -76,7 +78,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_, %11, %12;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
     asm volatile(
@@ -86,7 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
     asm volatile(
@@ -96,7 +98,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
     asm volatile(
@@ -106,7 +108,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, accumulate_, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
     asm volatile(
@@ -116,7 +118,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
     asm volatile(
@@ -126,7 +128,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, accumulate_, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
     asm volatile(
@@ -136,7 +138,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
     asm volatile(
@@ -146,7 +148,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, accumulate_, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
     asm volatile(
@@ -156,7 +158,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
     asm volatile(
@@ -166,7 +168,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, accumulate_, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
     asm volatile(
@@ -176,7 +178,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
     asm volatile(
@@ -186,7 +188,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, accumulate_, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
     asm volatile(
@@ -196,7 +198,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
     asm volatile(
@@ -206,7 +208,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, accumulate_, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
     asm volatile(
@@ -216,7 +218,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
     asm volatile(
@@ -226,7 +228,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, %68, %69, accumulate_, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
     asm volatile(
@@ -236,7 +238,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_, %75, %76;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
     asm volatile(
@@ -246,7 +248,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, %76, %77, accumulate_, %79, %80;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
     asm volatile(
@@ -256,7 +258,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_, %83, %84;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
     asm volatile(
@@ -266,7 +268,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, %84, %85, accumulate_, %87, %88;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
     asm volatile(
@@ -276,7 +278,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_, %91, %92;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
     asm volatile(
@@ -286,7 +288,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, %92, %93, accumulate_, %95, %96;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
     asm volatile(
@@ -296,7 +298,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_, %99, %100;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
     asm volatile(
@@ -306,7 +308,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, %100, %101, accumulate_, %103, %104;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
     asm volatile(
@@ -316,7 +318,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_, %107, %108;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
     asm volatile(
@@ -326,7 +328,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, %108, %109, accumulate_, %111, %112;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
     asm volatile(
@@ -336,7 +338,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_, %115, %116;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
     asm volatile(
@@ -346,7 +348,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, %116, %117, accumulate_, %119, %120;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
     asm volatile(
@@ -356,7 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_, %123, %124;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
     asm volatile(
@@ -366,7 +368,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, %124, %125, accumulate_, %127, %128;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
     asm volatile(
@@ -376,7 +378,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_, %131, %132;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -398,9 +400,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
 /// @param scale_b A factor for B.
 template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
-  float (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
-  n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate,
+  n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, AType>,
+    "wgmma.mma_async: a must be e5m2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.e5m2.e5m2", true);
@@ -413,7 +417,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n8k32.f32.e5m2.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_, %10, %11;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
@@ -425,7 +429,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n16k32.f32.e5m2.e5m2 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_, %14, %15;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
@@ -437,7 +441,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n24k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
@@ -449,7 +453,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n32k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
@@ -461,7 +465,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n40k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
@@ -473,7 +477,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n48k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
@@ -485,7 +489,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n56k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
@@ -497,7 +501,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n64k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
@@ -509,7 +513,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n72k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
@@ -521,7 +525,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n80k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
@@ -533,7 +537,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n88k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
@@ -545,7 +549,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n96k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
@@ -557,7 +561,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n104k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
@@ -569,7 +573,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n112k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
@@ -581,7 +585,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n120k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
@@ -593,7 +597,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n128k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
@@ -605,7 +609,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n136k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, accumulate_, %74, %75;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
@@ -617,7 +621,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n144k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_, %78, %79;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
@@ -629,7 +633,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n152k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, accumulate_, %82, %83;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
@@ -641,7 +645,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n160k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_, %86, %87;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
@@ -653,7 +657,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n168k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, accumulate_, %90, %91;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
@@ -665,7 +669,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n176k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_, %94, %95;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
@@ -677,7 +681,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n184k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, accumulate_, %98, %99;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
@@ -689,7 +693,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n192k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_, %102, %103;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
@@ -701,7 +705,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n200k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, accumulate_, %106, %107;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
@@ -713,7 +717,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n208k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_, %110, %111;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
@@ -725,7 +729,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n216k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, accumulate_, %114, %115;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
@@ -737,7 +741,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n224k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_, %118, %119;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
@@ -749,7 +753,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n232k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, accumulate_, %122, %123;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
@@ -761,7 +765,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n240k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_, %126, %127;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
@@ -773,7 +777,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n248k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, accumulate_, %130, %131;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
@@ -785,7 +789,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_e5m2_e5m2(
       "wgmma.mma_async.sync.aligned.m64n256k32.f32.e5m2.e5m2 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_, %134, %135;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {

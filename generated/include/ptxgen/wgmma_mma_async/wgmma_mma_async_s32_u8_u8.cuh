@@ -24,6 +24,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_S32_U8_U8 (PTXGEN_SM_90A)
 
@@ -49,7 +51,8 @@ namespace ptxgen {
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 template <int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(
+  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.u8.u8", true);
   if constexpr (DCount == 4) {
     asm volatile(
@@ -59,7 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8 {%0, %1, %2, %3}, %4, %5, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
     asm volatile(
@@ -69,7 +72,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
     asm volatile(
@@ -79,7 +82,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8 {" PTXGEN_FIRST_12 "}, %12, %13, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
     asm volatile(
@@ -89,7 +92,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8 {" PTXGEN_FIRST_16 "}, %16, %17, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
     asm volatile(
@@ -99,7 +102,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8 {" PTXGEN_FIRST_24 "}, %24, %25, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
     asm volatile(
@@ -109,7 +112,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8 {" PTXGEN_FIRST_32 "}, %32, %33, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
     asm volatile(
@@ -119,7 +122,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8 {" PTXGEN_FIRST_40 "}, %40, %41, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
     asm volatile(
@@ -129,7 +132,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8 {" PTXGEN_FIRST_48 "}, %48, %49, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
     asm volatile(
@@ -139,7 +142,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8 {" PTXGEN_FIRST_56 "}, %56, %57, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
     asm volatile(
@@ -149,7 +152,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8 {" PTXGEN_FIRST_64 "}, %64, %65, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
     asm volatile(
@@ -159,7 +162,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8 {" PTXGEN_FIRST_72 "}, %72, %73, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
     asm volatile(
@@ -169,7 +172,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8 {" PTXGEN_FIRST_80 "}, %80, %81, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
     asm volatile(
@@ -179,7 +182,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8 {" PTXGEN_FIRST_88 "}, %88, %89, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
     asm volatile(
@@ -189,7 +192,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8 {" PTXGEN_FIRST_96 "}, %96, %97, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
     asm volatile(
@@ -199,7 +202,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8 {" PTXGEN_FIRST_104 "}, %104, %105, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
     asm volatile(
@@ -209,7 +212,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8 {" PTXGEN_FIRST_112 "}, %112, %113, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
     asm volatile(
@@ -219,7 +222,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8 {" PTXGEN_FIRST_120 "}, %120, %121, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
     asm volatile(
@@ -229,7 +232,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
       "wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8 {" PTXGEN_FIRST_128 "}, %128, %129, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -248,8 +251,11 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], uint64_t a, u
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 template <int DCount, class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate) {
+PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(
+  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, bool accumulate) {
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "wgmma.mma_async: a must be u8, not another floating format");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.s32.u8.u8", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -260,7 +266,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
@@ -272,7 +278,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n16k32.s32.u8.u8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
@@ -284,7 +290,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n24k32.s32.u8.u8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
@@ -296,7 +302,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.u8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
@@ -308,7 +314,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n48k32.s32.u8.u8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
@@ -320,7 +326,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n64k32.s32.u8.u8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
@@ -332,7 +338,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n80k32.s32.u8.u8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
@@ -344,7 +350,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n96k32.s32.u8.u8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
@@ -356,7 +362,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n112k32.s32.u8.u8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
@@ -368,7 +374,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.u8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
@@ -380,7 +386,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n144k32.s32.u8.u8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
@@ -392,7 +398,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n160k32.s32.u8.u8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
@@ -404,7 +410,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n176k32.s32.u8.u8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
@@ -416,7 +422,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n192k32.s32.u8.u8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
@@ -428,7 +434,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n208k32.s32.u8.u8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
@@ -440,7 +446,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n224k32.s32.u8.u8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
@@ -452,7 +458,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n240k32.s32.u8.u8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
@@ -464,7 +470,7 @@ PTXGEN_DEVICE void wgmma_mma_async_s32_u8_u8(int32_t (&d)[DCount], const AType (
       "wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {

@@ -16,6 +16,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -48,10 +50,13 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
-  DType (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
+  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async.sp: d must be f16x2, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -65,7 +70,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -78,7 +83,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -92,7 +97,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -106,7 +111,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -119,7 +124,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, %15, %16;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -132,7 +137,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -145,7 +150,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -158,7 +163,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -171,7 +176,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -184,7 +189,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -197,7 +202,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -210,7 +215,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -223,7 +228,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -236,7 +241,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -249,7 +254,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -262,7 +267,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -275,7 +280,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -288,7 +293,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -301,7 +306,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -314,7 +319,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -327,7 +332,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -340,7 +345,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -353,7 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -366,7 +371,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -379,7 +384,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -392,7 +397,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -405,7 +410,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -418,7 +423,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -431,7 +436,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -444,7 +449,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -457,7 +462,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -470,7 +475,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -498,10 +503,15 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
   class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
-  DType (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
+  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async.sp: d must be f16x2, not another floating format");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "wgmma.mma_async.sp: a must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -516,7 +526,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.f16.e4m3.e5m2 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, %11;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -531,7 +541,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.f16.e4m3.e5m2 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -547,7 +557,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -563,7 +573,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -578,7 +588,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n40k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -593,7 +603,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -608,7 +618,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n56k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -623,7 +633,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -638,7 +648,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n72k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -653,7 +663,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -668,7 +678,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n88k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -683,7 +693,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -698,7 +708,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n104k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -713,7 +723,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -728,7 +738,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n120k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -743,7 +753,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -758,7 +768,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n136k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -773,7 +783,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -788,7 +798,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n152k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -803,7 +813,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -818,7 +828,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n168k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -833,7 +843,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -848,7 +858,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n184k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -863,7 +873,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -878,7 +888,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n200k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -893,7 +903,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -908,7 +918,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n216k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -923,7 +933,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -938,7 +948,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n232k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -953,7 +963,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -968,7 +978,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n248k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -983,7 +993,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.f16.e4m3.e5m2 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");

@@ -16,6 +16,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_F16_F16 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -50,11 +52,13 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType,
   int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
-  DType (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
-  n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
+  DType (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
+  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType>,
+    "wgmma.mma_async.sp: d must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -70,7 +74,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, %2, %3, %4, %5, accumulate_, %7, %8, %9, %10;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -83,7 +87,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10, %11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -97,7 +101,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -111,7 +115,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -124,7 +128,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, %10, %11, %12, %13, accumulate_, %15, %16, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -137,7 +141,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -150,7 +154,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, %14, %15, %16, %17, accumulate_, %19, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -163,7 +167,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -176,7 +180,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, %18, %19, %20, %21, accumulate_, %23, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -189,7 +193,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -202,7 +206,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, %22, %23, %24, %25, accumulate_, %27, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -215,7 +219,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -228,7 +232,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, %26, %27, %28, %29, accumulate_, %31, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -241,7 +245,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -254,7 +258,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, %30, %31, %32, %33, accumulate_, %35, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -267,7 +271,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -280,7 +284,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, %34, %35, %36, %37, accumulate_, %39, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -293,7 +297,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -306,7 +310,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, %38, %39, %40, %41, accumulate_, %43, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -319,7 +323,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -332,7 +336,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, %42, %43, %44, %45, accumulate_, %47, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -345,7 +349,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -358,7 +362,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, %46, %47, %48, %49, accumulate_, %51, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -371,7 +375,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -384,7 +388,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, %50, %51, %52, %53, accumulate_, %55, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -397,7 +401,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -410,7 +414,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, %54, %55, %56, %57, accumulate_, %59, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -423,7 +427,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -436,7 +440,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, %58, %59, %60, %61, accumulate_, %63, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -449,7 +453,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -462,7 +466,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, %62, %63, %64, %65, accumulate_, %67, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -475,7 +479,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
     detail::assign(d, d_reg);
@@ -504,11 +508,13 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount,
   class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
-  DType (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
-  n32_t<TransBImm> /*trans_b*/ = {}) {
+  DType (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
+  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
   static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::f16, DType, AType>,
+    "wgmma.mma_async.sp: d and a must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -524,7 +530,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, %6, %7, %8, accumulate_, %10, %11, %12;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -539,7 +545,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n16k32.f16.f16.f16 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13, %14;\n\t"
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -555,7 +561,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -571,7 +577,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "}"
       : "+r"(d_reg.r[0]), "+r"(d_reg.r[1]), "+r"(d_reg.r[2]), "+r"(d_reg.r[3]), "+r"(d_reg.r[4]),
         "+r"(d_reg.r[5]), "+r"(d_reg.r[6]), "+r"(d_reg.r[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -586,7 +592,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n40k32.f16.f16.f16 {" PTXGEN_FIRST_10 "}, {%10, %11, %12, %13}, %14, %15, %16, accumulate_, %18, %19, %20;\n\t"
       "}"
       : PTXGEN_EACH_10("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -601,7 +607,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n48k32.f16.f16.f16 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -616,7 +622,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n56k32.f16.f16.f16 {" PTXGEN_FIRST_14 "}, {%14, %15, %16, %17}, %18, %19, %20, accumulate_, %22, %23, %24;\n\t"
       "}"
       : PTXGEN_EACH_14("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -631,7 +637,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n64k32.f16.f16.f16 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -646,7 +652,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n72k32.f16.f16.f16 {" PTXGEN_FIRST_18 "}, {%18, %19, %20, %21}, %22, %23, %24, accumulate_, %26, %27, %28;\n\t"
       "}"
       : PTXGEN_EACH_18("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -661,7 +667,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n80k32.f16.f16.f16 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_20("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -676,7 +682,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n88k32.f16.f16.f16 {" PTXGEN_FIRST_22 "}, {%22, %23, %24, %25}, %26, %27, %28, accumulate_, %30, %31, %32;\n\t"
       "}"
       : PTXGEN_EACH_22("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -691,7 +697,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n96k32.f16.f16.f16 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -706,7 +712,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n104k32.f16.f16.f16 {" PTXGEN_FIRST_26 "}, {%26, %27, %28, %29}, %30, %31, %32, accumulate_, %34, %35, %36;\n\t"
       "}"
       : PTXGEN_EACH_26("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -721,7 +727,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n112k32.f16.f16.f16 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_28("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -736,7 +742,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n120k32.f16.f16.f16 {" PTXGEN_FIRST_30 "}, {%30, %31, %32, %33}, %34, %35, %36, accumulate_, %38, %39, %40;\n\t"
       "}"
       : PTXGEN_EACH_30("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -751,7 +757,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n128k32.f16.f16.f16 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -766,7 +772,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n136k32.f16.f16.f16 {" PTXGEN_FIRST_34 "}, {%34, %35, %36, %37}, %38, %39, %40, accumulate_, %42, %43, %44;\n\t"
       "}"
       : PTXGEN_EACH_34("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -781,7 +787,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n144k32.f16.f16.f16 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_36("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -796,7 +802,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n152k32.f16.f16.f16 {" PTXGEN_FIRST_38 "}, {%38, %39, %40, %41}, %42, %43, %44, accumulate_, %46, %47, %48;\n\t"
       "}"
       : PTXGEN_EACH_38("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -811,7 +817,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n160k32.f16.f16.f16 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -826,7 +832,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n168k32.f16.f16.f16 {" PTXGEN_FIRST_42 "}, {%42, %43, %44, %45}, %46, %47, %48, accumulate_, %50, %51, %52;\n\t"
       "}"
       : PTXGEN_EACH_42("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -841,7 +847,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n176k32.f16.f16.f16 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_44("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -856,7 +862,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n184k32.f16.f16.f16 {" PTXGEN_FIRST_46 "}, {%46, %47, %48, %49}, %50, %51, %52, accumulate_, %54, %55, %56;\n\t"
       "}"
       : PTXGEN_EACH_46("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -871,7 +877,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n192k32.f16.f16.f16 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -886,7 +892,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n200k32.f16.f16.f16 {" PTXGEN_FIRST_50 "}, {%50, %51, %52, %53}, %54, %55, %56, accumulate_, %58, %59, %60;\n\t"
       "}"
       : PTXGEN_EACH_50("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -901,7 +907,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n208k32.f16.f16.f16 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_52("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -916,7 +922,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n216k32.f16.f16.f16 {" PTXGEN_FIRST_54 "}, {%54, %55, %56, %57}, %58, %59, %60, accumulate_, %62, %63, %64;\n\t"
       "}"
       : PTXGEN_EACH_54("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -931,7 +937,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n224k32.f16.f16.f16 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -946,7 +952,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n232k32.f16.f16.f16 {" PTXGEN_FIRST_58 "}, {%58, %59, %60, %61}, %62, %63, %64, accumulate_, %66, %67, %68;\n\t"
       "}"
       : PTXGEN_EACH_58("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -961,7 +967,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n240k32.f16.f16.f16 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_60("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -976,7 +982,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n248k32.f16.f16.f16 {" PTXGEN_FIRST_62 "}, {%62, %63, %64, %65}, %66, %67, %68, accumulate_, %70, %71, %72;\n\t"
       "}"
       : PTXGEN_EACH_62("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
@@ -991,7 +997,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_f16_f16(
       "wgmma.mma_async.sp.sync.aligned.m64n256k32.f16.f16.f16 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d_reg.r)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");

@@ -16,6 +16,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_E4M3_E4M3 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -48,8 +50,9 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
-  float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  float (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
+  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -63,7 +66,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_, %9, %10;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 8) {
@@ -74,7 +77,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_, %13, %14;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 12) {
@@ -85,7 +88,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_, %17, %18;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 16) {
@@ -96,7 +99,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_, %21, %22;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 20) {
@@ -107,7 +110,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_20 "}, %20, %21, %22, %23, accumulate_, %25, %26;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 24) {
@@ -118,7 +121,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_, %29, %30;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 28) {
@@ -129,7 +132,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_28 "}, %28, %29, %30, %31, accumulate_, %33, %34;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 32) {
@@ -140,7 +143,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_, %37, %38;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 36) {
@@ -151,7 +154,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_36 "}, %36, %37, %38, %39, accumulate_, %41, %42;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 40) {
@@ -162,7 +165,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_, %45, %46;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 44) {
@@ -173,7 +176,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_44 "}, %44, %45, %46, %47, accumulate_, %49, %50;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 48) {
@@ -184,7 +187,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_, %53, %54;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 52) {
@@ -195,7 +198,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_52 "}, %52, %53, %54, %55, accumulate_, %57, %58;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 56) {
@@ -206,7 +209,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_, %61, %62;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 60) {
@@ -217,7 +220,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_60 "}, %60, %61, %62, %63, accumulate_, %65, %66;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 64) {
@@ -228,7 +231,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_, %69, %70;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 68) {
@@ -239,7 +242,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_68 "}, %68, %69, %70, %71, accumulate_, %73, %74;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 72) {
@@ -250,7 +253,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_, %77, %78;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 76) {
@@ -261,7 +264,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_76 "}, %76, %77, %78, %79, accumulate_, %81, %82;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 80) {
@@ -272,7 +275,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_, %85, %86;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 84) {
@@ -283,7 +286,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_84 "}, %84, %85, %86, %87, accumulate_, %89, %90;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 88) {
@@ -294,7 +297,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_, %93, %94;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 92) {
@@ -305,7 +308,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_92 "}, %92, %93, %94, %95, accumulate_, %97, %98;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 96) {
@@ -316,7 +319,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_, %101, %102;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 100) {
@@ -327,7 +330,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_100 "}, %100, %101, %102, %103, accumulate_, %105, %106;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 104) {
@@ -338,7 +341,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_, %109, %110;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 108) {
@@ -349,7 +352,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_108 "}, %108, %109, %110, %111, accumulate_, %113, %114;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 112) {
@@ -360,7 +363,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_, %117, %118;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 116) {
@@ -371,7 +374,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_116 "}, %116, %117, %118, %119, accumulate_, %121, %122;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 120) {
@@ -382,7 +385,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_, %125, %126;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 124) {
@@ -393,7 +396,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_124 "}, %124, %125, %126, %127, accumulate_, %129, %130;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else if constexpr (DCount == 128) {
@@ -404,7 +407,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_, %133, %134;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
@@ -431,10 +434,13 @@ template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
-  float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
+  float (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
+  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {},
+  n32_t<ScaleBImm> /*scale_b*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, AType>,
+    "wgmma.mma_async.sp: a must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -448,7 +454,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.f32.e4m3.e4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_, %12, %13;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -461,7 +467,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.f32.e4m3.e4m3 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_, %16, %17;\n\t"
       "}"
       : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]), "+f"(d[4]), "+f"(d[5]), "+f"(d[6]), "+f"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -474,7 +480,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_, %20, %21;\n\t"
       "}"
       : PTXGEN_EACH_12("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -487,7 +493,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_, %24, %25;\n\t"
       "}"
       : PTXGEN_EACH_16("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -500,7 +506,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n40k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_20 "}, {%20, %21, %22, %23}, %24, %25, %26, accumulate_, %28, %29;\n\t"
       "}"
       : PTXGEN_EACH_20("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -513,7 +519,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_, %32, %33;\n\t"
       "}"
       : PTXGEN_EACH_24("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -526,7 +532,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n56k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_28 "}, {%28, %29, %30, %31}, %32, %33, %34, accumulate_, %36, %37;\n\t"
       "}"
       : PTXGEN_EACH_28("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -539,7 +545,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_, %40, %41;\n\t"
       "}"
       : PTXGEN_EACH_32("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -552,7 +558,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n72k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_36 "}, {%36, %37, %38, %39}, %40, %41, %42, accumulate_, %44, %45;\n\t"
       "}"
       : PTXGEN_EACH_36("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -565,7 +571,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_, %48, %49;\n\t"
       "}"
       : PTXGEN_EACH_40("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -578,7 +584,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n88k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_44 "}, {%44, %45, %46, %47}, %48, %49, %50, accumulate_, %52, %53;\n\t"
       "}"
       : PTXGEN_EACH_44("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -591,7 +597,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_, %56, %57;\n\t"
       "}"
       : PTXGEN_EACH_48("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -604,7 +610,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n104k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_52 "}, {%52, %53, %54, %55}, %56, %57, %58, accumulate_, %60, %61;\n\t"
       "}"
       : PTXGEN_EACH_52("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -617,7 +623,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_, %64, %65;\n\t"
       "}"
       : PTXGEN_EACH_56("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -630,7 +636,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n120k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_60 "}, {%60, %61, %62, %63}, %64, %65, %66, accumulate_, %68, %69;\n\t"
       "}"
       : PTXGEN_EACH_60("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -643,7 +649,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_, %72, %73;\n\t"
       "}"
       : PTXGEN_EACH_64("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -656,7 +662,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n136k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_68 "}, {%68, %69, %70, %71}, %72, %73, %74, accumulate_, %76, %77;\n\t"
       "}"
       : PTXGEN_EACH_68("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -669,7 +675,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, %77, %78, accumulate_, %80, %81;\n\t"
       "}"
       : PTXGEN_EACH_72("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -682,7 +688,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n152k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_76 "}, {%76, %77, %78, %79}, %80, %81, %82, accumulate_, %84, %85;\n\t"
       "}"
       : PTXGEN_EACH_76("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -695,7 +701,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, %85, %86, accumulate_, %88, %89;\n\t"
       "}"
       : PTXGEN_EACH_80("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -708,7 +714,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n168k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_84 "}, {%84, %85, %86, %87}, %88, %89, %90, accumulate_, %92, %93;\n\t"
       "}"
       : PTXGEN_EACH_84("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -721,7 +727,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, %93, %94, accumulate_, %96, %97;\n\t"
       "}"
       : PTXGEN_EACH_88("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -734,7 +740,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n184k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_92 "}, {%92, %93, %94, %95}, %96, %97, %98, accumulate_, %100, %101;\n\t"
       "}"
       : PTXGEN_EACH_92("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -747,7 +753,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, %101, %102, accumulate_, %104, %105;\n\t"
       "}"
       : PTXGEN_EACH_96("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -760,7 +766,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n200k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_100 "}, {%100, %101, %102, %103}, %104, %105, %106, accumulate_, %108, %109;\n\t"
       "}"
       : PTXGEN_EACH_100("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -773,7 +779,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, %109, %110, accumulate_, %112, %113;\n\t"
       "}"
       : PTXGEN_EACH_104("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -786,7 +792,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n216k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_108 "}, {%108, %109, %110, %111}, %112, %113, %114, accumulate_, %116, %117;\n\t"
       "}"
       : PTXGEN_EACH_108("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -799,7 +805,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, %117, %118, accumulate_, %120, %121;\n\t"
       "}"
       : PTXGEN_EACH_112("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -812,7 +818,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n232k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_116 "}, {%116, %117, %118, %119}, %120, %121, %122, accumulate_, %124, %125;\n\t"
       "}"
       : PTXGEN_EACH_116("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -825,7 +831,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, %125, %126, accumulate_, %128, %129;\n\t"
       "}"
       : PTXGEN_EACH_120("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -838,7 +844,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n248k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_124 "}, {%124, %125, %126, %127}, %128, %129, %130, accumulate_, %132, %133;\n\t"
       "}"
       : PTXGEN_EACH_124("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
@@ -851,7 +857,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_e4m3_e4m3(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.f32.e4m3.e4m3 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, %133, %134, accumulate_, %136, %137;\n\t"
       "}"
       : PTXGEN_EACH_128("+f", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate)),
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");

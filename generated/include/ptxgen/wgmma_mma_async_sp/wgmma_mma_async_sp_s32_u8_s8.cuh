@@ -16,6 +16,8 @@
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/operands/matrix_descriptor.cuh"
+#include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_U8_S8 (PTXGEN_SM_90A && PTXGEN_PTX >= 840)
 
@@ -44,8 +46,8 @@ namespace ptxgen {
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  int32_t (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+  int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b,
+  MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", true);
@@ -57,7 +59,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8 {%0, %1, %2, %3}, %4, %5, %6, %7, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
@@ -68,7 +70,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, %9, %10, %11, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
@@ -79,7 +81,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8 {" PTXGEN_FIRST_12 "}, %12, %13, %14, %15, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
@@ -90,7 +92,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8 {" PTXGEN_FIRST_16 "}, %16, %17, %18, %19, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
@@ -101,7 +103,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8 {" PTXGEN_FIRST_24 "}, %24, %25, %26, %27, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
@@ -112,7 +114,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8 {" PTXGEN_FIRST_32 "}, %32, %33, %34, %35, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
@@ -123,7 +125,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8 {" PTXGEN_FIRST_40 "}, %40, %41, %42, %43, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
@@ -134,7 +136,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8 {" PTXGEN_FIRST_48 "}, %48, %49, %50, %51, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
@@ -145,7 +147,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8 {" PTXGEN_FIRST_56 "}, %56, %57, %58, %59, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
@@ -156,7 +158,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8 {" PTXGEN_FIRST_64 "}, %64, %65, %66, %67, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
@@ -167,7 +169,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8 {" PTXGEN_FIRST_72 "}, %72, %73, %74, %75, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
@@ -178,7 +180,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8 {" PTXGEN_FIRST_80 "}, %80, %81, %82, %83, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
@@ -189,7 +191,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8 {" PTXGEN_FIRST_88 "}, %88, %89, %90, %91, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
@@ -200,7 +202,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8 {" PTXGEN_FIRST_96 "}, %96, %97, %98, %99, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
@@ -211,7 +213,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8 {" PTXGEN_FIRST_104 "}, %104, %105, %106, %107, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
@@ -222,7 +224,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8 {" PTXGEN_FIRST_112 "}, %112, %113, %114, %115, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
@@ -233,7 +235,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8 {" PTXGEN_FIRST_120 "}, %120, %121, %122, %123, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
@@ -244,7 +246,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8 {" PTXGEN_FIRST_128 "}, %128, %129, %130, %131, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "l"(a), "l"(b), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
+      : "l"(a.bits), "l"(b.bits), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
@@ -267,10 +269,12 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
 template <int SelectorImm = 0, int DCount, class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
-  int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
-  n32_t<SelectorImm> /*selector*/ = {}) {
+  int32_t (&d)[DCount], const AType (&a)[4], detail::matrix_descriptor_operand b, MetadataType metadata,
+  bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::u8, AType>,
+    "wgmma.mma_async.sp: a must be u8, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sp.sync.aligned.s32.u8.s8", true);
   if constexpr (DCount == 4) {
@@ -282,7 +286,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n8k64.s32.u8.s8 {%0, %1, %2, %3}, {%4, %5, %6, %7}, %8, %9, %10, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 8) {
@@ -294,7 +298,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n16k64.s32.u8.s8 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, %13, %14, accumulate_;\n\t"
       "}"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7])
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 12) {
@@ -306,7 +310,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n24k64.s32.u8.s8 {" PTXGEN_FIRST_12 "}, {%12, %13, %14, %15}, %16, %17, %18, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_12("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 16) {
@@ -318,7 +322,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n32k64.s32.u8.s8 {" PTXGEN_FIRST_16 "}, {%16, %17, %18, %19}, %20, %21, %22, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_16("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 24) {
@@ -330,7 +334,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n48k64.s32.u8.s8 {" PTXGEN_FIRST_24 "}, {%24, %25, %26, %27}, %28, %29, %30, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_24("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 32) {
@@ -342,7 +346,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n64k64.s32.u8.s8 {" PTXGEN_FIRST_32 "}, {%32, %33, %34, %35}, %36, %37, %38, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_32("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 40) {
@@ -354,7 +358,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n80k64.s32.u8.s8 {" PTXGEN_FIRST_40 "}, {%40, %41, %42, %43}, %44, %45, %46, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_40("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 48) {
@@ -366,7 +370,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n96k64.s32.u8.s8 {" PTXGEN_FIRST_48 "}, {%48, %49, %50, %51}, %52, %53, %54, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_48("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 56) {
@@ -378,7 +382,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n112k64.s32.u8.s8 {" PTXGEN_FIRST_56 "}, {%56, %57, %58, %59}, %60, %61, %62, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_56("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 64) {
@@ -390,7 +394,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n128k64.s32.u8.s8 {" PTXGEN_FIRST_64 "}, {%64, %65, %66, %67}, %68, %69, %70, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_64("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 72) {
@@ -402,7 +406,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n144k64.s32.u8.s8 {" PTXGEN_FIRST_72 "}, {%72, %73, %74, %75}, %76, %77, %78, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_72("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 80) {
@@ -414,7 +418,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n160k64.s32.u8.s8 {" PTXGEN_FIRST_80 "}, {%80, %81, %82, %83}, %84, %85, %86, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_80("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 88) {
@@ -426,7 +430,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n176k64.s32.u8.s8 {" PTXGEN_FIRST_88 "}, {%88, %89, %90, %91}, %92, %93, %94, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_88("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 96) {
@@ -438,7 +442,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n192k64.s32.u8.s8 {" PTXGEN_FIRST_96 "}, {%96, %97, %98, %99}, %100, %101, %102, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_96("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 104) {
@@ -450,7 +454,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n208k64.s32.u8.s8 {" PTXGEN_FIRST_104 "}, {%104, %105, %106, %107}, %108, %109, %110, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_104("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 112) {
@@ -462,7 +466,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n224k64.s32.u8.s8 {" PTXGEN_FIRST_112 "}, {%112, %113, %114, %115}, %116, %117, %118, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_112("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 120) {
@@ -474,7 +478,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n240k64.s32.u8.s8 {" PTXGEN_FIRST_120 "}, {%120, %121, %122, %123}, %124, %125, %126, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_120("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else if constexpr (DCount == 128) {
@@ -486,7 +490,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_u8_s8(
       "wgmma.mma_async.sp.sync.aligned.m64n256k64.s32.u8.s8 {" PTXGEN_FIRST_128 "}, {%128, %129, %130, %131}, %132, %133, %134, accumulate_;\n\t"
       "}"
       : PTXGEN_EACH_128("+r", d)
-      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b),
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "l"(b.bits),
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {

@@ -9,6 +9,8 @@
 
 #include "../registers.cuh"
 #include "../tags/cta_group.cuh"
+#include "../operands/tcgen05_matrix_descriptor.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B 0
 #define PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32 0

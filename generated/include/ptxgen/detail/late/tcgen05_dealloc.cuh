@@ -9,6 +9,7 @@
 
 #include "../registers.cuh"
 #include "../tags/cta_group.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_DEALLOC 0
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE 0

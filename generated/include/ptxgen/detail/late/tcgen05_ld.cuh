@@ -11,6 +11,7 @@
 #include "../holders.cuh"
 #include "../registers.cuh"
 #include "../tags/op.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_LD_16X64B 0
 #define PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B 0

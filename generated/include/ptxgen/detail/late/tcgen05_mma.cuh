@@ -14,6 +14,9 @@
 #include "../tags/kind.cuh"
 #include "../tags/collector_a.cuh"
 #include "../tags/collector_b.cuh"
+#include "../operands/tcgen05_instruction_descriptor.cuh"
+#include "../operands/tcgen05_matrix_descriptor.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA 0
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B 0

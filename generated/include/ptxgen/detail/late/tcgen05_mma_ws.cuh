@@ -11,6 +11,10 @@
 #include "../tags/cta_group.cuh"
 #include "../tags/kind.cuh"
 #include "../tags/collector.cuh"
+#include "../operands/tcgen05_instruction_descriptor.cuh"
+#include "../operands/tcgen05_matrix_descriptor.cuh"
+#include "../operands/tcgen05_zero_columns.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL 0

@@ -9,6 +9,7 @@
 
 #include "../registers.cuh"
 #include "../tags/cta_group.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN 0
 

@@ -10,6 +10,7 @@
 #include "../constants.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B 0
 #define PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B 0

@@ -1,0 +1,81 @@
+"""Keeps apart the operands that mean different things: descriptors, labels and number formats.
+
+An operand with a meaning, such as `tmem_address`, is declared as `detail::tmem_address_operand`. That small class can
+be made from a `tmem_address` or from plain bits, and from nothing else. An operand with a format, such as `f16x2`,
+takes any type of its size, and an assertion refuses the types that are known to hold another format.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ptxgen.cxx import names
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.errors import InputError, listing
+from ptxgen.spec.meanings import Descriptor, Label
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+from ptxgen.spec.tables import Tables, Type
+
+
+def exclusive_labels(leaf: Leaf) -> tuple[str, ...]:
+    """Leaves that differ in these are overloads of their own, each of which refuses the others' arguments."""
+    found = (leaf.variant.tables.meanings.get(operand.meaning) for operand in leaf.operands.values())
+    return tuple(meaning.name for meaning in found if isinstance(meaning, Label) and meaning.exclusive)
+
+
+def parameter_type(operand: Operand, leaves: Sequence[Leaf]) -> str:
+    """The type of a parameter that has a meaning, with the modifiers that its descriptor must have been made for."""
+    meaning = leaves[0].variant.tables.meanings[operand.meaning]
+    fields = [field for field in meaning.fields.values() if field.modifier] if isinstance(meaning, Descriptor) else []
+    tags = {slot.family.name: slot for slot in leaves[0].arguments if isinstance(slot, Slot) and slot.family}
+    arguments = []
+    for field in fields:
+        present = {field.name in leaf.form.opcode.split(".") for leaf in leaves}
+        if field.family in tags:
+            arguments.append(names.camel(tags[field.family].name))
+        elif not field.family and len(present) == 1:
+            arguments.append("true" if present.pop() else "false")
+        else:
+            needed = f"take a {field.family} tag" if field.family else f"have .{field.name} in all its forms or in none"
+            message = f"{operand.name} is a {meaning.name}, so {leaves[0].function} must {needed}"
+            raise InputError.of(message, leaves[0].call.where)
+    return f"detail::{meaning.name}_operand" + (f"<{', '.join(arguments)}>" if arguments else "")
+
+
+def argument(operand: Operand, text: str, tables: Tables, namespace: str) -> str:
+    """A plain value as an argument, inside its label where the bare value would draw a warning."""
+    meaning = tables.meanings.get(operand.meaning)
+    if isinstance(meaning, Label) and meaning.holds in meaning.deprecated:
+        return f"{namespace}::{meaning.name}({text})"
+    return text
+
+
+def has_format(operand: Operand) -> bool:
+    """Whether its C++ type is checked against a format. The type of an exact address selects the form instead."""
+    return bool(operand.type and operand.type.format and not (operand.exact and operand.space))
+
+
+def format_checks(given: Iterable[tuple[Type, str, str, bool]], subject: str) -> Iterator[tuple[str, str]]:
+    """The condition and message of an assertion for each format.
+
+    `given` has the PTX type, the C++ type and the name of each argument, and whether it is a single value.
+    A single f16 or bf16 value is never a `float`. Elsewhere a `float` may be a container, and draws a warning.
+    """
+    groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    said: dict[tuple[str, str], str] = {}
+    for type_, cxx_type, name, is_single in given:
+        if type_.format:
+            key = ("in_format" if is_single and type_.cxx else "may_be_format", type_.format)
+            groups.setdefault(key, []).append((cxx_type, name))
+            said.setdefault(key, type_.name if type_.kind == "opaque" else type_.format)
+    for key, found in groups.items():
+        (test, format_), (cxx_types, subjects) = key, zip(*found, strict=True)
+        condition = f"detail::{test}<number_format::{names.identifier(format_)}, {', '.join(dict.fromkeys(cxx_types))}>"
+        yield condition, f"{subject}: {listing(subjects, 'and')} must be {said[key]}, not another floating format"
+
+
+def supports(operands: Sequence[Operand]) -> list[str]:
+    """The headers in `detail/` that a wrapper with these operands needs for their types."""
+    found = [f"operands/{name}" for name in sorted({operand.meaning for operand in operands} - {""})]
+    return found + (["formats"] if any(map(has_format, operands)) else [])

@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../../generated/schema/table.json
+format: 1
+
+# Types that say what a number or a bool means, for operands that are easily taken for something else.
+labels:
+  copy_bytes:
+    summary: Reads only this many bytes, and writes zeros for the rest.
+    holds: i32
+    exclusive: true
+  zero_if:
+    summary: If the condition holds, writes zeros and reads nothing.
+    holds: pred
+    exclusive: true
+    opposite: {name: copy_if, summary: "Copies if the condition holds. Otherwise it writes zeros and reads nothing."}
+    deprecated:
+      types: pred
+      say: A bare bool means "do not copy" here. Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.
+  mbarrier_state:
+    summary: What an arrival on a barrier returned, which names the phase of that arrival.
+    holds: u64
+    deprecated:
+      types: pred i16 i32
+      say: This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.

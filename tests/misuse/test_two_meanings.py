@@ -1,0 +1,66 @@
+"""An operand that is easily taken for something else has a type that says what it means."""
+
+import re
+
+import pytest
+
+from tests.misuse.statements import compile_file, compile_statement
+
+COMPILERS = ["nvrtc", "nvrtc-12.0", "clang++-19"]
+
+CP_ASYNC_BOOL_INVERTED = """
+#include <ptxgen/cp_async.cuh>
+__global__ void stage(const float4* rows, unsigned count) {
+  __shared__ float4 tile[128];
+  const bool valid = threadIdx.x < count;
+  ptxgen::cp_async_cg(tile + threadIdx.x, rows + threadIdx.x, ptxgen::n32_t<16>{}, valid);
+}
+"""
+
+
+def test_cp_async_bool_inverted():
+    outcome = compile_file(CP_ASYNC_BOOL_INVERTED, "ptxgen::cp_async", "sm_80", "nvcc")
+    outcome.assert_warned("Write zero_if(condition) to keep that, or copy_if(in_bounds) to copy.")
+
+
+def copy(last, compiler="nvrtc"):
+    parameters = "char* to, const char* from, int n"
+    return compile_statement(
+        "cp_async", parameters, f"cp_async_cg(to, from, n32_t<16>{{}}, {last});", "sm_80", compiler
+    )
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_bare_bool_keeps_its_meaning_and_draws_a_warning(compiler):
+    bare, ignored, copied = (copy(last, compiler) for last in ("n > 7", "zero_if(n > 7)", "copy_if(n <= 7)"))
+    bare.assert_warned('A bare bool means "do not copy" here')
+    ignored.assert_clean()
+    assert bare.code == ignored.code
+    copied.assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("argument", "ignores"), [("copy_if(true)", 0), ("copy_if(false)", 1), ("zero_if(true)", 1), ("zero_if(false)", 0)]
+)
+def test_what_reaches_the_ignore_predicate(argument, ignores):
+    ptx = copy(argument).ptx
+    (register,) = re.findall(r"setp\.ne\.b32 ignore_, (%r\d+), 0;", ptx)
+    assert re.search(rf"mov\.[bu]32\s+{register}, {ignores};", ptx), ptx
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_count_of_bytes(compiler):
+    plain, named = copy("n", compiler), copy("copy_bytes(n)", compiler)
+    plain.assert_clean()
+    assert plain.code == named.code
+    assert re.search(r"cp\.async\.cg\.shared\.global \[%r\d+\], \[%rd\d+\], 16, %r\d+;", named.ptx)
+
+
+def wait(argument):
+    return compile_statement("mbarrier_try_wait", "uint64_t* bar, int parity", f"bar[1] = {argument};", "sm_90")
+
+
+def test_a_parity_is_not_a_barriers_state():
+    wait("mbarrier_try_wait(bar, parity)").assert_warned("For a parity, call the function that ends in _parity")
+    wait("mbarrier_try_wait(bar, bar[2])").assert_clean()
+    wait("mbarrier_try_wait_parity(bar, parity)").assert_clean()
