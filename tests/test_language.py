@@ -3,6 +3,7 @@
 import pytest
 
 from ptxgen.cxx import calls
+from ptxgen.errors import InputError
 from tests import specs
 
 
@@ -66,3 +67,31 @@ def test_a_new_gpu_is_one_row(tmp_path):
 )
 def test_the_naming_rule(project, identity, call):
     assert calls.call(project.site(identity)).replace("ptxgen::", "") == call
+
+
+def test_statements_of_one_repeat_take_turns(tmp_path):
+    text = """
+        effect: pure
+        operands: {d: "inout u32[2]"}
+        variants:
+          - syntax: |
+              for i in 0..1: not.b32 d[i], d[i];
+              then: brev.b32 d[i], d[i];
+              for i in 0..1: neg.s32 d[i], d[i];
+    """
+    (form,) = specs.project(tmp_path, x=specs.spec("x", text)).catalog.instruction("x").forms
+    opcodes = ["".join(line.opcode) for line in form.lines()]
+    assert opcodes == ["not.b32", "brev.b32", "not.b32", "brev.b32", "neg.s32", "neg.s32"]
+
+
+def test_then_needs_a_repeat(tmp_path):
+    text = """
+        effect: pure
+        operands: {d: inout u32}
+        variants:
+          - syntax: |
+              not.b32 d, d;
+              then: brev.b32 d, d;
+    """
+    with pytest.raises(InputError, match="the statement before it has no 'for'"):
+        specs.project(tmp_path, x=specs.spec("x", text)).catalog.instruction("x")

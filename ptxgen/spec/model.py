@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -288,8 +289,8 @@ class Form:
     def lines(self, unfilled: frozenset[str] = frozenset()) -> list[Line]:
         """The statements, repeats unrolled. The slots in `unfilled` stay open."""
         lookup, lines = self.variant.product.lookup(self.row), []
-        for source in self.variant.statements:
-            for scope in self._scopes(source.repeat, lookup):
+        for repeat, sources in itertools.groupby(self.variant.statements, lambda statement: statement.repeat):
+            for scope, source in itertools.product(self._scopes(repeat, lookup), sources):
                 guard, opcode, operands = (
                     tuple(self.fill(pieces, scope, unfilled))
                     for pieces in (source.guard, source.opcode, source.operands)

@@ -53,10 +53,12 @@ def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
         return f"{{{text}}}" if text and "" in found and not inside else text
 
     statements = []
-    for each in variant.statements:
-        repeat = (
-            f"for {each.repeat.variable} in {each.repeat.first.text}..{each.repeat.last.text}: " if each.repeat else ""
-        )
+    for before, each in zip((None, *variant.statements), variant.statements, strict=False):
+        repeat = ""
+        if before and each.repeat and each.repeat is before.repeat:
+            repeat = "then: "
+        elif each.repeat:
+            repeat = f"for {each.repeat.variable} in {each.repeat.first.text}..{each.repeat.last.text}: "
         guard, opcode, operands = ("".join(map(spell, part)) for part in (each.guard, each.opcode, each.operands))
         statements.append(f"{each.label}:" if each.label else f"{repeat}{guard}{opcode} {operands}".rstrip() + ";")
     return Synopsis(tuple(statements), tuple(legend.items()))

@@ -39,6 +39,8 @@ Piece = str | Hole | Use | Optional
 
 @dataclass(frozen=True)
 class Repeat:
+    """`for i in 1..n-1:`. Statements after `then:` have the same object, and take turns with the first."""
+
     variable: str
     first: Arithmetic
     last: Arithmetic
@@ -73,7 +75,7 @@ _TOKEN = re.compile(
       | (?P<name>[A-Za-z_][A-Za-z0-9_]*)(?:\[(?P<index>[^][]+)\])?""",
     re.VERBOSE,
 )
-_STATEMENT = re.compile(r"(?:for ([a-z]+) in (.+?)\.\.(.+?): )?(@\S+ )?([A-Za-z]\S*)(?: (.*))?")
+_STATEMENT = re.compile(r"(?:for ([a-z]+) in (.+?)\.\.(.+?): |(then: ))?(@\S+ )?([A-Za-z]\S*)(?: (.*))?")
 _LABEL = re.compile(r"[A-Za-z_][A-Za-z0-9_]*:")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # An operand, and then an opcode or a guard with no comma between: the start of another statement.
@@ -94,25 +96,27 @@ def parse(text: str, operands: Container[str], known: list[str], places: Sequenc
         joined = re.sub(r"\s+(?=\{?\.[A-Za-z0-9<])|\s+(?=\{,)", "", part[0])
         written.append((" ".join(joined.split()), place(part.start())))
     scanner = _Scanner(operands, [line[:-1] for line, _ in written if _LABEL.fullmatch(line)], known)
-    statements = []
+    statements: list[Statement] = []
     for line, where in written:
         with located(where):
-            statements.append(_statement(line, where, scanner))
+            statements.append(_statement(line, where, scanner, statements[-1].repeat if statements else None))
     if not any(statement.opcode for statement in statements):
         raise Invalid("the syntax has no instruction")
     return tuple(statements)
 
 
-def _statement(line: str, where: Location, scanner: _Scanner) -> Statement:
+def _statement(line: str, where: Location, scanner: _Scanner, open_repeat: Repeat | None) -> Statement:
     if _LABEL.fullmatch(line):
         return Statement(label=line[:-1], where=where)
     if not (match := _STATEMENT.fullmatch(line)):
         raise Invalid(f"cannot read the statement {line!r}")
-    variable, first, last, guard, opcode, rest = match.groups("")
+    variable, first, last, then, guard, opcode, rest = match.groups("")
     outside_indexes = re.sub(r"(?<=\w)\[[^][]*\]", "", rest)
     if gap := re.search(r"([\w.%]*[\w\]]) ([\w%\[][\w.]*)", outside_indexes):
         raise Invalid(f"a ',' or a ';' is missing between {gap[1]!r} and {gap[2]!r}")
-    repeat = Repeat(variable, Arithmetic(first), Arithmetic(last)) if variable else None
+    if then and not open_repeat:
+        raise Invalid("'then:' continues a repeat, and the statement before it has no 'for'")
+    repeat = Repeat(variable, Arithmetic(first), Arithmetic(last)) if variable else open_repeat if then else None
     return Statement("", scanner.scan(guard), scanner.scan(opcode, True), scanner.scan(rest), repeat, where)
 
 

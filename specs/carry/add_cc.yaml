@@ -21,7 +21,7 @@ variants:
       addc.<type> carry, 0, 0;
     summary: Adds two numbers of several limbs in one asm statement, so that nothing can disturb the carry.
     effect: pure
-    modifiers: {type: u32 u64, n: 2 3 4 5 6 8 12}
+    modifiers: {type: u32 u64, n: 2 3 4 5 6 7 8 9 10 11 12 13 16}
     call: add_cc_chain(d, a, b)
     operands:
       d: out <type>[n] -- The sum, least significant limb first. It may be `a` or `b`.

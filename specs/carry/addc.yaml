@@ -4,21 +4,36 @@ instruction: addc
 summary: Adds two values and the carry flag; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-addc
 header: alone
-effect: stateful
-carry_flag: {cc: inout, always: in}
 requires:
   type=u64|s64: ptx 4.3
-modifiers:
-  type: u32 s32 u64 s64
-operands:
-  d: out <type> -- The sum, wrapped.
-  a: <type> -- The first term.
-  b: <type> -- The second term.
 variants:
   - syntax: addc{.cc}.<type> d, a, b
+    effect: stateful
+    carry_flag: {cc: inout, always: in}
+    modifiers: {type: u32 s32 u64 s64}
+    operands:
+      d: out <type> -- The sum, wrapped.
+      a: <type> -- The first term.
+      b: <type> -- The second term.
+  - syntax: |
+      add.cc.<type> unused, carry_in, -1;
+      for i in 0..n-1: addc.cc.<type> d[i], a[i], b[i];
+      addc.<type> carry, 0, 0;
+    summary: Adds two numbers of several limbs and a carry in one asm statement. It continues an `add_cc_chain`.
+    label: chain
+    effect: pure
+    modifiers: {type: u32 u64, n: 2 3 4 6 8 12}
+    call: addc_cc_chain(d, a, b, carry_in)
+    operands:
+      d: out <type>[n] -- The sum, least significant limb first. It may be `a` or `b`.
+      a: <type>[n] -- The first term.
+      b: <type>[n] -- The second term.
+      carry_in: <type> -- The carry into the lowest limb. Any value but 0 counts as 1.
+      carry: out <type> -- The carry out of the last limb, 0 or 1.
+      unused: local <type>
 exceptions:
   - ptxas: allows-older-ptx
-    if: type=u64|s64 and not cc
+    if: type=u64|s64 and not cc and not n
     releases: ..12.9
     reason: ptxas checks the version of the 64-bit forms only where they write the flag.
 pitfalls:

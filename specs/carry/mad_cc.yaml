@@ -33,6 +33,25 @@ variants:
       a: <type>[n] -- The long factor.
       b: <type> -- The factor of one limb.
       top: out <type> -- The limb of the result above those of `d`.
+  - syntax: |
+      mad.lo.cc.u32 d[0], a[0], b, c[0];
+      madc.hi.cc.u32 d[1], a[0], b, c[1];
+      for i in 1..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+      then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+      addc.u32 new_top, top, 0;
+    summary: Adds each whole product `a[i] * b` to limbs `2i` and `2i + 1` of `c`, in one asm statement. Each product
+      with its carries is one `IMAD.WIDE`.
+    label: wide
+    effect: pure
+    modifiers: {n: 2 4 6 8 10 12 16}
+    call: mad_wide_cc_chain(d, a, b, c, top)
+    operands:
+      d: out u32[n] -- The sum, least significant limb first. It may be `c`.
+      a: u32[n / 2] -- Every second limb of the long factor.
+      b: u32 -- The factor of one limb.
+      c: u32[n] -- The number to add.
+      top: u32 = 0 -- The limb above those of `c`.
+      new_top: out u32 -- `top` plus the carry out of the last limb.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.

@@ -4,20 +4,51 @@ instruction: madc
 summary: Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-madc
 header: alone
-effect: stateful
-carry_flag: {cc: inout, always: in}
 requires:
   type=u64|s64: ptx 4.3
-modifiers:
-  half: lo hi
-  type: u32 s32 u64 s64
 operands:
-  d: out <type> -- The sum, wrapped.
-  a: <type> -- The first factor.
-  b: <type> -- The second factor.
-  c: <type> -- The value to add.
+  d: out u32[n] -- The sum, least significant limb first. It may be `c`.
+  a: u32[n / 2] -- Every second limb of the long factor.
+  b: u32 -- The factor of one limb.
+  c: u32[n] -- The number to add.
+  top: u32 = 0 -- The limb above those of `c`.
+  new_top: out u32 -- `top` plus the carry out of the last limb.
+modifiers:
+  n: 2 4 6 8 10 12 16
 variants:
   - syntax: madc.<half>{.cc}.<type> d, a, b, c
+    effect: stateful
+    carry_flag: {cc: inout, always: in}
+    modifiers: {half: lo hi, type: u32 s32 u64 s64}
+    operands:
+      d: out <type> -- The sum, wrapped.
+      a: <type> -- The first factor.
+      b: <type> -- The second factor.
+      c: <type> -- The value to add.
+  - syntax: |
+      add.cc.u32 unused, carry_in, -1;
+      for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+      then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+      addc.u32 new_top, top, 0;
+    summary: Is `mad_wide_cc_chain` with a carry into the lowest limb.
+    label: carry
+    effect: pure
+    call: madc_wide_cc_chain(d, a, b, c, carry_in, top)
+    operands:
+      carry_in: u32 -- The carry into the lowest limb. Any value but 0 counts as 1.
+      unused: local u32
+  - syntax: |
+      add.cc.u32 low, low, term;
+      for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+      then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+      addc.u32 new_top, top, 0;
+    summary: Is `mad_wide_cc_chain` after an addition in the limb below, whose carry goes into the lowest limb.
+    label: low
+    effect: pure
+    call: add_madc_wide_cc_chain(low, term, d, a, b, c, top)
+    operands:
+      low: inout u32 -- The limb below those of `c`.
+      term: u32 -- What to add to `low`.
 exceptions:
   - ptxas: allows-older-ptx
     if: type=u64|s64 and not cc

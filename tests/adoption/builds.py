@@ -13,6 +13,7 @@ CLANG_PRELUDE = """
 #ifdef __clang__
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
+#define __forceinline__ inline __attribute__((always_inline))
 struct alignas(8) float2 { float x, y; };
 struct alignas(16) float4 { float x, y, z, w; };
 struct alignas(8) uint2 { unsigned x, y; };
@@ -59,7 +60,7 @@ def sass(ptx_text, target):
         run(toolchains.tool("ptxas"), f"-arch={target}", source, "-o", cubin)
         listing = run(toolchains.tool("nvdisasm"), "--print-code", "--no-dataflow", cubin)
     _, *parts = re.split(r"^\.text\.(\S+):$", listing, flags=re.MULTILINE)
-    instruction = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(?!NOP)(.*?)\s*;")
+    instruction = re.compile(r"/\*[0-9a-f]{4,}\*/\s+(?!\s|NOP)(.*?)\s*;")
     return {name: instruction.findall(code) for name, code in zip(parts[::2], parts[1::2], strict=True)}
 
 

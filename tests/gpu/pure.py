@@ -31,7 +31,7 @@ def check(gpu, project, instruction, reference, *, where=None, inputs=None, agre
     (lowered,) = project.lowered([instruction])
     cases = []
     for form in lowered.instruction.forms:
-        modifiers = form.opcode.split(".")
+        modifiers = Modifiers(form)
         if form.gate.allows(device.TARGET, device.PTX) and (where is None or where(modifiers)):
             ranges = {name: operand for name, operand in form.operands.items() if operand.role == "imm"}
             chosen = [
@@ -88,7 +88,7 @@ class Modifiers(list):
 
     def __init__(self, form):
         super().__init__(form.opcode.split("."))
-        self.slot = form.__getitem__
+        self.form, self.slot = form, form.__getitem__
 
 
 def _as(result, like):

@@ -46,10 +46,49 @@ def test_chains_and_their_first_instruction(gpu, project, name):
         *limbs, top = split(exact(**whole), bits, len(operands["a"]) + 1)
         return {"d": limbs, last: top}
 
-    def inputs(modifiers, rng, operands):
-        return {key: rippling(rng, each) for key, each in operands.items() if each.ndim == 2}
+    pure.check(
+        gpu, project, name, pure.each(chain), inputs=far_carries, where=lambda modifiers: not is_wide(modifiers.form)
+    )
 
-    pure.check(gpu, project, name, pure.each(chain), inputs=inputs)
+
+def far_carries(modifiers, rng, operands):
+    """Limbs that pass a carry on, and a carry in that is 0 half of the time."""
+    found = {key: rippling(rng, drawn) for key, drawn in operands.items() if drawn.ndim == 2}
+    for key in operands.keys() & {"carry_in", "borrow_in"}:
+        found[key] = np.where(rng.random(len(operands[key])) < 0.5, 0, operands[key])
+    return found
+
+
+def is_wide(form):
+    return "new_top" in form.operands
+
+
+@pytest.mark.executes("mad.cc", "madc")
+@pytest.mark.parametrize("name", ["mad.cc", "madc"])
+def test_chains_of_whole_products(gpu, project, name):
+    def chain(modifiers, a, b, c, top, carry_in=0, low=None, term=0):
+        carry = carry_in != 0 if low is None else low + term >> 32
+        total = joined([*c, top], 32) + joined(a, 64) * b + carry
+        *limbs, new_top = split(total, 32, len(c) + 1)
+        return {"d": limbs, "new_top": new_top} | ({} if low is None else {"low": low + term})
+
+    pure.check(
+        gpu, project, name, pure.each(chain), inputs=far_carries, where=lambda modifiers: is_wide(modifiers.form)
+    )
+
+
+@pytest.mark.executes("addc", "subc")
+@pytest.mark.parametrize(("name", "last"), [("addc", "carry"), ("subc", "borrow")])
+def test_chains_with_a_carry_in(gpu, project, name, last):
+    def chain(modifiers, a, b, **carry_in):
+        bits = int(modifiers[-1][1:])
+        term = joined(b, bits) + (carry_in[f"{last}_in"] != 0)
+        *limbs, top = split(joined(a, bits) + (term if name == "addc" else -term), bits, len(a) + 1)
+        return {"d": limbs, last: top}
+
+    pure.check(
+        gpu, project, name, pure.each(chain), inputs=far_carries, where=lambda modifiers: modifiers.slot("n") != ""
+    )
 
 
 # The calls for the three limbs of a number: one writes the flag, one reads and writes it, one reads it.

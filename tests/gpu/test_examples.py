@@ -12,6 +12,7 @@ from tests.gpu import pure, test_bits
     [
         ("cluster_exchange", "0 of 4 blocks wrong\n"),
         ("warp_reduce", "0 of 32 lanes wrong\n"),
+        ("montgomery", "0 of 128 powers wrong\n"),
         ("gemm", "0 of 4718592 elements wrong\n"),
     ],
 )

@@ -46,13 +46,13 @@ Adds two numbers of several limbs in one asm statement, so that nothing can dist
      - output: ``u32``, ``s32``, ``u64`` or ``s64``
      - The sum, wrapped.
    * - ``a``
-     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 16
      - The first term.
    * - ``b``
-     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 16
      - The second term.
    * - ``d``
-     - output: ``u32`` or ``u64``, array of 2 to 12
+     - output: ``u32`` or ``u64``, array of 2 to 16
      - The sum, least significant limb first. It may be ``a`` or ``b``.
    * - ``carry``
      - output: ``u32`` or ``u64``

@@ -19,6 +19,27 @@
 
 * With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
 
+Adds two numbers of several limbs and a carry in one asm statement. It continues an ``add_cc_chain``.
+
+.. code-block:: text
+
+   add.cc.<type> unused, carry_in, -1;
+   for i in 0..n-1: addc.cc.<type> d[i], a[i], b[i];
+   addc.<type> carry, 0, 0;
+     type: .u32 .u64
+
+.. code-block:: cpp
+
+   template <class DType, int DCount, class AType, int ACount, class BType, int BCount,
+       class CarryInGiven,
+       class CarryInType = beside<4, CarryInGiven, DType, AType, BType>>
+   DType addc_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
+       const BType (&b)[BCount], CarryInGiven carry_in);
+
+**Needs** any target.
+
+* With ``.u64``: sm_35 or later with PTX 4.3.
+
 ..  operands.
 
 .. list-table::
@@ -31,8 +52,17 @@
      - output: ``u32``, ``s32``, ``u64`` or ``s64``
      - The sum, wrapped.
    * - ``a``
-     - ``u32``, ``s32``, ``u64`` or ``s64``
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
      - The first term.
    * - ``b``
-     - ``u32``, ``s32``, ``u64`` or ``s64``
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
      - The second term.
+   * - ``carry_in``
+     - ``u32`` or ``u64``
+     - The carry into the lowest limb. Any value but 0 counts as 1.
+   * - ``d``
+     - output: ``u32`` or ``u64``, array of 2 to 12
+     - The sum, least significant limb first. It may be ``a`` or ``b``.
+   * - ``carry``
+     - output: ``u32`` or ``u64``
+     - The carry out of the last limb, 0 or 1.

@@ -46,6 +46,24 @@ Adds ``a * b`` to ``d`` in one asm statement, which is one row of a long multipl
 
 * With ``.u64``: sm_35 or later with PTX 4.3.
 
+Adds each whole product ``a[i] * b`` to limbs ``2i`` and ``2i + 1`` of ``c``, in one asm statement. Each product with its carries is one ``IMAD.WIDE``.
+
+.. code-block:: text
+
+   mad.lo.cc.u32 d[0], a[0], b, c[0];
+   madc.hi.cc.u32 d[1], a[0], b, c[1];
+   for i in 1..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+   then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+   addc.u32 new_top, top, 0;
+
+.. code-block:: cpp
+
+   template <int DCount, int ACount, int CCount>
+   uint32_t mad_wide_cc_chain(uint32_t (&d)[DCount], const uint32_t (&a)[ACount],
+       uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0);
+
+**Needs** any target.
+
 ..  operands.
 
 .. list-table::
@@ -78,3 +96,18 @@ Adds ``a * b`` to ``d`` in one asm statement, which is one row of a long multipl
    * - ``top``
      - output: ``u32`` or ``u64``
      - The limb of the result above those of ``d``.
+   * - ``d``
+     - output: ``u32``, array of 2 to 16
+     - The sum, least significant limb first. It may be ``c``.
+   * - ``a``
+     - ``u32``, array of 1 to 8
+     - Every second limb of the long factor.
+   * - ``c``
+     - ``u32``, array of 2 to 16
+     - The number to add.
+   * - ``new_top``
+     - output: ``u32``
+     - ``top`` plus the carry out of the last limb.
+   * - ``top``
+     - ``u32``
+     - The limb above those of ``c``.

@@ -36,6 +36,41 @@
 
 * With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
 
+Is ``mad_wide_cc_chain`` with a carry into the lowest limb.
+
+.. code-block:: text
+
+   add.cc.u32 unused, carry_in, -1;
+   for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+   then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+   addc.u32 new_top, top, 0;
+
+.. code-block:: cpp
+
+   template <int DCount, int ACount, int CCount>
+   uint32_t madc_wide_cc_chain(uint32_t (&d)[DCount], const uint32_t (&a)[ACount],
+       uint32_t b, const uint32_t (&c)[CCount], uint32_t carry_in, uint32_t top = 0);
+
+**Needs** any target.
+
+Is ``mad_wide_cc_chain`` after an addition in the limb below, whose carry goes into the lowest limb.
+
+.. code-block:: text
+
+   add.cc.u32 low, low, term;
+   for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+   then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+   addc.u32 new_top, top, 0;
+
+.. code-block:: cpp
+
+   template <int DCount, int ACount, int CCount>
+   uint32_t add_madc_wide_cc_chain(uint32_t& low, uint32_t term, uint32_t (&d)[DCount],
+       const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount],
+       uint32_t top = 0);
+
+**Needs** any target.
+
 ..  operands.
 
 .. list-table::
@@ -56,3 +91,30 @@
    * - ``c``
      - ``u32``, ``s32``, ``u64`` or ``s64``
      - The value to add.
+   * - ``carry_in``
+     - ``u32``
+     - The carry into the lowest limb. Any value but 0 counts as 1.
+   * - ``d``
+     - output: ``u32``, array of 2 to 16
+     - The sum, least significant limb first. It may be ``c``.
+   * - ``a``
+     - ``u32``, array of 1 to 8
+     - Every second limb of the long factor.
+   * - ``b``
+     - ``u32``
+     - The factor of one limb.
+   * - ``c``
+     - ``u32``, array of 2 to 16
+     - The number to add.
+   * - ``new_top``
+     - output: ``u32``
+     - ``top`` plus the carry out of the last limb.
+   * - ``top``
+     - ``u32``
+     - The limb above those of ``c``.
+   * - ``low``
+     - input and output: ``u32``
+     - The limb below those of ``c``.
+   * - ``term``
+     - ``u32``
+     - What to add to ``low``.

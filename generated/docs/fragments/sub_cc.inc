@@ -46,13 +46,13 @@ Subtracts two numbers of several limbs in one asm statement, so that nothing can
      - output: ``u32``, ``s32``, ``u64`` or ``s64``
      - The difference, wrapped.
    * - ``a``
-     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 16
      - The value to subtract from.
    * - ``b``
-     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 16
      - The value to subtract.
    * - ``d``
-     - output: ``u32`` or ``u64``, array of 2 to 12
+     - output: ``u32`` or ``u64``, array of 2 to 16
      - The difference, least significant limb first. It may be ``a`` or ``b``.
    * - ``borrow``
      - output: ``u32`` or ``u64``

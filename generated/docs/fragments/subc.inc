@@ -19,6 +19,27 @@
 
 * With ``.u64 | .s64``: sm_35 or later with PTX 4.3.
 
+Subtracts a number of several limbs and a borrow in one asm statement. It continues a ``sub_cc_chain``.
+
+.. code-block:: text
+
+   sub.cc.<type> unused, 0, borrow_in;
+   for i in 0..n-1: subc.cc.<type> d[i], a[i], b[i];
+   subc.<type> borrow, 0, 0;
+     type: .u32 .u64
+
+.. code-block:: cpp
+
+   template <class DType, int DCount, class AType, int ACount, class BType, int BCount,
+       class BorrowInGiven,
+       class BorrowInType = beside<4, BorrowInGiven, DType, AType, BType>>
+   DType subc_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
+       const BType (&b)[BCount], BorrowInGiven borrow_in);
+
+**Needs** any target.
+
+* With ``.u64``: sm_35 or later with PTX 4.3.
+
 ..  operands.
 
 .. list-table::
@@ -31,8 +52,17 @@
      - output: ``u32``, ``s32``, ``u64`` or ``s64``
      - The difference, wrapped.
    * - ``a``
-     - ``u32``, ``s32``, ``u64`` or ``s64``
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
      - The value to subtract from.
    * - ``b``
-     - ``u32``, ``s32``, ``u64`` or ``s64``
+     - ``u32``, ``s32``, ``u64`` or ``s64``, array of 2 to 12
      - The value to subtract.
+   * - ``borrow_in``
+     - ``u32`` or ``u64``
+     - The borrow from the lowest limb. Any value but 0 counts as 1.
+   * - ``d``
+     - output: ``u32`` or ``u64``, array of 2 to 12
+     - The difference, least significant limb first. It may be ``a`` or ``b``.
+   * - ``borrow``
+     - output: ``u32`` or ``u64``
+     - The difference's next limb, which has every bit set after a borrow and is 0 otherwise.

@@ -8,10 +8,12 @@
 #define PTXGEN_ADDC_CUH
 
 #include "detail/holders.cuh"
+#include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADDC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADDC_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ADDC_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -111,6 +113,611 @@ PTXGEN_DEVICE AType addc_cc(AGiven a, BGiven b) {
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable addc_cc(AGiven&&, BGiven&&);
+
+/// Adds two numbers of several limbs and a carry in one asm statement. It continues an `add_cc_chain`.
+///
+///     add.cc.<type> unused, carry_in, -1;
+///     for i in 0..n-1: addc.cc.<type> d[i], a[i], b[i];
+///     addc.<type> carry, 0, 0;
+///       type: .u32 .u64
+///
+/// Needs any target.
+/// @param d The sum, least significant limb first. It may be `a` or `b`.
+/// @param a The first term.
+/// @param b The second term.
+/// @param carry_in The carry into the lowest limb. Any value but 0 counts as 1.
+/// @return The carry out of the last limb, 0 or 1.
+template <
+  class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
+  class CarryInType = detail::beside<4, CarryInGiven, DType, AType, BType>, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE DType addc_cc_chain(
+  DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven carry_in) {
+  if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
+    detail::registers<uint32_t, 2> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %3, -1;\n\t"
+      "addc.cc.u32 %0, %4, %6;\n\t"
+      "addc.cc.u32 %1, %5, %7;\n\t"
+      "addc.u32 %2, 0, 0;\n\t"
+      "}"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %3, -1;\n\t"
+      "addc.cc.u32 d_0, %4, %6;\n\t"
+      "addc.cc.u32 d_1, %5, %7;\n\t"
+      "addc.u32 %2, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) {
+    detail::registers<uint32_t, 3> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %4, -1;\n\t"
+      "addc.cc.u32 %0, %5, %8;\n\t"
+      "addc.cc.u32 %1, %6, %9;\n\t"
+      "addc.cc.u32 %2, %7, %10;\n\t"
+      "addc.u32 %3, 0, 0;\n\t"
+      "}"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
+        "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<3>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %4, -1;\n\t"
+      "addc.cc.u32 d_0, %5, %8;\n\t"
+      "addc.cc.u32 d_1, %6, %9;\n\t"
+      "addc.cc.u32 d_2, %7, %10;\n\t"
+      "addc.u32 %3, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(b_reg.r[0]),
+        "r"(b_reg.r[1]), "r"(b_reg.r[2]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) {
+    detail::registers<uint32_t, 4> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %5, -1;\n\t"
+      "addc.cc.u32 %0, %6, %10;\n\t"
+      "addc.cc.u32 %1, %7, %11;\n\t"
+      "addc.cc.u32 %2, %8, %12;\n\t"
+      "addc.cc.u32 %3, %9, %13;\n\t"
+      "addc.u32 %4, 0, 0;\n\t"
+      "}"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %5, -1;\n\t"
+      "addc.cc.u32 d_0, %6, %10;\n\t"
+      "addc.cc.u32 d_1, %7, %11;\n\t"
+      "addc.cc.u32 d_2, %8, %12;\n\t"
+      "addc.cc.u32 d_3, %9, %13;\n\t"
+      "addc.u32 %4, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) {
+    detail::registers<uint32_t, 6> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %7, -1;\n\t"
+      "addc.cc.u32 %0, %8, %14;\n\t"
+      "addc.cc.u32 %1, %9, %15;\n\t"
+      "addc.cc.u32 %2, %10, %16;\n\t"
+      "addc.cc.u32 %3, %11, %17;\n\t"
+      "addc.cc.u32 %4, %12, %18;\n\t"
+      "addc.cc.u32 %5, %13, %19;\n\t"
+      "addc.u32 %6, 0, 0;\n\t"
+      "}"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+        "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %7, -1;\n\t"
+      "addc.cc.u32 d_0, %8, %14;\n\t"
+      "addc.cc.u32 d_1, %9, %15;\n\t"
+      "addc.cc.u32 d_2, %10, %16;\n\t"
+      "addc.cc.u32 d_3, %11, %17;\n\t"
+      "addc.cc.u32 d_4, %12, %18;\n\t"
+      "addc.cc.u32 d_5, %13, %19;\n\t"
+      "addc.u32 %6, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
+        "r"(b_reg.r[4]), "r"(b_reg.r[5]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) {
+    detail::registers<uint32_t, 8> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %9, -1;\n\t"
+      "addc.cc.u32 %0, %10, %18;\n\t"
+      "addc.cc.u32 %1, %11, %19;\n\t"
+      "addc.cc.u32 %2, %12, %20;\n\t"
+      "addc.cc.u32 %3, %13, %21;\n\t"
+      "addc.cc.u32 %4, %14, %22;\n\t"
+      "addc.cc.u32 %5, %15, %23;\n\t"
+      "addc.cc.u32 %6, %16, %24;\n\t"
+      "addc.cc.u32 %7, %17, %25;\n\t"
+      "addc.u32 %8, 0, 0;\n\t"
+      "}"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %9, -1;\n\t"
+      "addc.cc.u32 d_0, %10, %18;\n\t"
+      "addc.cc.u32 d_1, %11, %19;\n\t"
+      "addc.cc.u32 d_2, %12, %20;\n\t"
+      "addc.cc.u32 d_3, %13, %21;\n\t"
+      "addc.cc.u32 d_4, %14, %22;\n\t"
+      "addc.cc.u32 d_5, %15, %23;\n\t"
+      "addc.cc.u32 d_6, %16, %24;\n\t"
+      "addc.cc.u32 d_7, %17, %25;\n\t"
+      "addc.u32 %8, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]),
+        "r"(a_reg.r[4]), "r"(a_reg.r[5]), "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+        "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12) {
+    detail::registers<uint32_t, 12> d_reg;
+    uint32_t carry;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %13, -1;\n\t"
+      "addc.cc.u32 %0, %14, %26;\n\t"
+      "addc.cc.u32 %1, %15, %27;\n\t"
+      "addc.cc.u32 %2, %16, %28;\n\t"
+      "addc.cc.u32 %3, %17, %29;\n\t"
+      "addc.cc.u32 %4, %18, %30;\n\t"
+      "addc.cc.u32 %5, %19, %31;\n\t"
+      "addc.cc.u32 %6, %20, %32;\n\t"
+      "addc.cc.u32 %7, %21, %33;\n\t"
+      "addc.cc.u32 %8, %22, %34;\n\t"
+      "addc.cc.u32 %9, %23, %35;\n\t"
+      "addc.cc.u32 %10, %24, %36;\n\t"
+      "addc.cc.u32 %11, %25, %37;\n\t"
+      "addc.u32 %12, 0, 0;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=&r", d_reg.r), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %13, -1;\n\t"
+      "addc.cc.u32 d_0, %14, %26;\n\t"
+      "addc.cc.u32 d_1, %15, %27;\n\t"
+      "addc.cc.u32 d_2, %16, %28;\n\t"
+      "addc.cc.u32 d_3, %17, %29;\n\t"
+      "addc.cc.u32 d_4, %18, %30;\n\t"
+      "addc.cc.u32 d_5, %19, %31;\n\t"
+      "addc.cc.u32 d_6, %20, %32;\n\t"
+      "addc.cc.u32 d_7, %21, %33;\n\t"
+      "addc.cc.u32 d_8, %22, %34;\n\t"
+      "addc.cc.u32 d_9, %23, %35;\n\t"
+      "addc.cc.u32 d_10, %24, %36;\n\t"
+      "addc.cc.u32 d_11, %25, %37;\n\t"
+      "addc.u32 %12, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=r", d_reg.r), "=r"(carry)
+      : "r"(detail::to<uint32_t>(carry_in)), PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 2 && ACount == 2 && BCount == 2) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 2> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %3, -1;\n\t"
+      "addc.cc.u64 %0, %4, %6;\n\t"
+      "addc.cc.u64 %1, %5, %7;\n\t"
+      "addc.u64 %2, 0, 0;\n\t"
+      "}"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<2>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %3, -1;\n\t"
+      "addc.cc.u64 d_0, %4, %6;\n\t"
+      "addc.cc.u64 d_1, %5, %7;\n\t"
+      "addc.u64 %2, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(b_reg.r[0]), "l"(b_reg.r[1]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 3 && ACount == 3 && BCount == 3) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 3> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %4, -1;\n\t"
+      "addc.cc.u64 %0, %5, %8;\n\t"
+      "addc.cc.u64 %1, %6, %9;\n\t"
+      "addc.cc.u64 %2, %7, %10;\n\t"
+      "addc.u64 %3, 0, 0;\n\t"
+      "}"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
+        "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<3>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %4, -1;\n\t"
+      "addc.cc.u64 d_0, %5, %8;\n\t"
+      "addc.cc.u64 d_1, %6, %9;\n\t"
+      "addc.cc.u64 d_2, %7, %10;\n\t"
+      "addc.u64 %3, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(b_reg.r[0]),
+        "l"(b_reg.r[1]), "l"(b_reg.r[2]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 4 && ACount == 4 && BCount == 4) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 4> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %5, -1;\n\t"
+      "addc.cc.u64 %0, %6, %10;\n\t"
+      "addc.cc.u64 %1, %7, %11;\n\t"
+      "addc.cc.u64 %2, %8, %12;\n\t"
+      "addc.cc.u64 %3, %9, %13;\n\t"
+      "addc.u64 %4, 0, 0;\n\t"
+      "}"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<4>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %5, -1;\n\t"
+      "addc.cc.u64 d_0, %6, %10;\n\t"
+      "addc.cc.u64 d_1, %7, %11;\n\t"
+      "addc.cc.u64 d_2, %8, %12;\n\t"
+      "addc.cc.u64 d_3, %9, %13;\n\t"
+      "addc.u64 %4, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 6 && ACount == 6 && BCount == 6) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 6> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %7, -1;\n\t"
+      "addc.cc.u64 %0, %8, %14;\n\t"
+      "addc.cc.u64 %1, %9, %15;\n\t"
+      "addc.cc.u64 %2, %10, %16;\n\t"
+      "addc.cc.u64 %3, %11, %17;\n\t"
+      "addc.cc.u64 %4, %12, %18;\n\t"
+      "addc.cc.u64 %5, %13, %19;\n\t"
+      "addc.u64 %6, 0, 0;\n\t"
+      "}"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
+        "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<6>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %7, -1;\n\t"
+      "addc.cc.u64 d_0, %8, %14;\n\t"
+      "addc.cc.u64 d_1, %9, %15;\n\t"
+      "addc.cc.u64 d_2, %10, %16;\n\t"
+      "addc.cc.u64 d_3, %11, %17;\n\t"
+      "addc.cc.u64 d_4, %12, %18;\n\t"
+      "addc.cc.u64 d_5, %13, %19;\n\t"
+      "addc.u64 %6, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
+        "l"(b_reg.r[4]), "l"(b_reg.r[5]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 8 && ACount == 8 && BCount == 8) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 8> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %9, -1;\n\t"
+      "addc.cc.u64 %0, %10, %18;\n\t"
+      "addc.cc.u64 %1, %11, %19;\n\t"
+      "addc.cc.u64 %2, %12, %20;\n\t"
+      "addc.cc.u64 %3, %13, %21;\n\t"
+      "addc.cc.u64 %4, %14, %22;\n\t"
+      "addc.cc.u64 %5, %15, %23;\n\t"
+      "addc.cc.u64 %6, %16, %24;\n\t"
+      "addc.cc.u64 %7, %17, %25;\n\t"
+      "addc.u64 %8, 0, 0;\n\t"
+      "}"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
+        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<8>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %9, -1;\n\t"
+      "addc.cc.u64 d_0, %10, %18;\n\t"
+      "addc.cc.u64 d_1, %11, %19;\n\t"
+      "addc.cc.u64 d_2, %12, %20;\n\t"
+      "addc.cc.u64 d_3, %13, %21;\n\t"
+      "addc.cc.u64 d_4, %14, %22;\n\t"
+      "addc.cc.u64 d_5, %15, %23;\n\t"
+      "addc.cc.u64 d_6, %16, %24;\n\t"
+      "addc.cc.u64 d_7, %17, %25;\n\t"
+      "addc.u64 %8, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]),
+        "l"(a_reg.r[4]), "l"(a_reg.r[5]), "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]),
+        "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType, CarryInType> && DCount == 12 && ACount == 12 && BCount == 12) {
+    PTXGEN_NEEDS_SM35_PTX430("addc_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 12> d_reg;
+    uint64_t carry;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %13, -1;\n\t"
+      "addc.cc.u64 %0, %14, %26;\n\t"
+      "addc.cc.u64 %1, %15, %27;\n\t"
+      "addc.cc.u64 %2, %16, %28;\n\t"
+      "addc.cc.u64 %3, %17, %29;\n\t"
+      "addc.cc.u64 %4, %18, %30;\n\t"
+      "addc.cc.u64 %5, %19, %31;\n\t"
+      "addc.cc.u64 %6, %20, %32;\n\t"
+      "addc.cc.u64 %7, %21, %33;\n\t"
+      "addc.cc.u64 %8, %22, %34;\n\t"
+      "addc.cc.u64 %9, %23, %35;\n\t"
+      "addc.cc.u64 %10, %24, %36;\n\t"
+      "addc.cc.u64 %11, %25, %37;\n\t"
+      "addc.u64 %12, 0, 0;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=&l", d_reg.r), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<12>;\n\t"
+      ".reg .b64 unused;\n\t"
+      "add.cc.u64 unused, %13, -1;\n\t"
+      "addc.cc.u64 d_0, %14, %26;\n\t"
+      "addc.cc.u64 d_1, %15, %27;\n\t"
+      "addc.cc.u64 d_2, %16, %28;\n\t"
+      "addc.cc.u64 d_3, %17, %29;\n\t"
+      "addc.cc.u64 d_4, %18, %30;\n\t"
+      "addc.cc.u64 d_5, %19, %31;\n\t"
+      "addc.cc.u64 d_6, %20, %32;\n\t"
+      "addc.cc.u64 d_7, %21, %33;\n\t"
+      "addc.cc.u64 d_8, %22, %34;\n\t"
+      "addc.cc.u64 d_9, %23, %35;\n\t"
+      "addc.cc.u64 d_10, %24, %36;\n\t"
+      "addc.cc.u64 d_11, %25, %37;\n\t"
+      "addc.u64 %12, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "mov.b64 %9, d_9;\n\t"
+      "mov.b64 %10, d_10;\n\t"
+      "mov.b64 %11, d_11;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=l", d_reg.r), "=l"(carry)
+      : "l"(detail::to<uint64_t>(carry_in)), PTXGEN_EACH_12("l", a_reg.r), PTXGEN_EACH_12("l", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(carry);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "addc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; carry_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, 4, 6, 8 or 12 elements); see `ptxgen show addc`");
+  }
+}
+
+template <class DType, class AType, class BType, class... Others, detail::if_held<DType&&, AType&&, BType&&> = 0>
+PTXGEN_DEVICE auto addc_cc_chain(DType&& d, AType&& a, BType&& b, Others... others)
+  PTXGEN_CALLS(::ptxgen::addc_cc_chain(detail::output<0>(d), detail::input<0>(a), detail::input<0>(b), others...))
+template <
+  class DType, int DCount, class AType, int ACount, class BType, int BCount, class CarryInGiven,
+  detail::if_true<detail::converts_variable<4, CarryInGiven, DType, AType, BType>> = 0>
+PTXGEN_DEVICE detail::cast_the_int_variable addc_cc_chain(
+  DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount], CarryInGiven&&);
 
 } // namespace ptxgen
 #endif

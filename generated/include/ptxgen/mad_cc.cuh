@@ -14,6 +14,7 @@
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_HI_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_CC_CHAIN (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MAD_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -977,6 +978,340 @@ template <
   class DType, int DCount, class AType, int ACount, class BGiven,
   detail::if_true<detail::converts_variable<4, BGiven, DType, AType>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BGiven&&);
+
+/// Adds each whole product `a[i] * b` to limbs `2i` and `2i + 1` of `c`, in one asm statement. Each product with its
+/// carries is one `IMAD.WIDE`.
+///
+///     mad.lo.cc.u32 d[0], a[0], b, c[0];
+///     madc.hi.cc.u32 d[1], a[0], b, c[1];
+///     for i in 1..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+///     then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+///     addc.u32 new_top, top, 0;
+///
+/// Needs any target.
+/// @param d The sum, least significant limb first. It may be `c`.
+/// @param a Every second limb of the long factor.
+/// @param b The factor of one limb.
+/// @param c The number to add.
+/// @param top The limb above those of `c`.
+/// @return `top` plus the carry out of the last limb.
+template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
+  uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t top = 0) {
+  if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %3, %4, %5;\n\t"
+      "madc.hi.cc.u32 %1, %3, %4, %6;\n\t"
+      "addc.u32 %2, %7, 0;"
+      : "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
+      : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      "mad.lo.cc.u32 d_0, %3, %4, %5;\n\t"
+      "madc.hi.cc.u32 d_1, %3, %4, %6;\n\t"
+      "addc.u32 %2, %7, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(new_top)
+      : "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %5, %7, %8;\n\t"
+      "madc.hi.cc.u32 %1, %5, %7, %9;\n\t"
+      "madc.lo.cc.u32 %2, %6, %7, %10;\n\t"
+      "madc.hi.cc.u32 %3, %6, %7, %11;\n\t"
+      "addc.u32 %4, %12, 0;"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      "mad.lo.cc.u32 d_0, %5, %7, %8;\n\t"
+      "madc.hi.cc.u32 d_1, %5, %7, %9;\n\t"
+      "madc.lo.cc.u32 d_2, %6, %7, %10;\n\t"
+      "madc.hi.cc.u32 d_3, %6, %7, %11;\n\t"
+      "addc.u32 %4, %12, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %7, %10, %11;\n\t"
+      "madc.hi.cc.u32 %1, %7, %10, %12;\n\t"
+      "madc.lo.cc.u32 %2, %8, %10, %13;\n\t"
+      "madc.hi.cc.u32 %3, %8, %10, %14;\n\t"
+      "madc.lo.cc.u32 %4, %9, %10, %15;\n\t"
+      "madc.hi.cc.u32 %5, %9, %10, %16;\n\t"
+      "addc.u32 %6, %17, 0;"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
+        "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      "mad.lo.cc.u32 d_0, %7, %10, %11;\n\t"
+      "madc.hi.cc.u32 d_1, %7, %10, %12;\n\t"
+      "madc.lo.cc.u32 d_2, %8, %10, %13;\n\t"
+      "madc.hi.cc.u32 d_3, %8, %10, %14;\n\t"
+      "madc.lo.cc.u32 d_4, %9, %10, %15;\n\t"
+      "madc.hi.cc.u32 d_5, %9, %10, %16;\n\t"
+      "addc.u32 %6, %17, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]), "r"(c[5]),
+        "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %9, %13, %14;\n\t"
+      "madc.hi.cc.u32 %1, %9, %13, %15;\n\t"
+      "madc.lo.cc.u32 %2, %10, %13, %16;\n\t"
+      "madc.hi.cc.u32 %3, %10, %13, %17;\n\t"
+      "madc.lo.cc.u32 %4, %11, %13, %18;\n\t"
+      "madc.hi.cc.u32 %5, %11, %13, %19;\n\t"
+      "madc.lo.cc.u32 %6, %12, %13, %20;\n\t"
+      "madc.hi.cc.u32 %7, %12, %13, %21;\n\t"
+      "addc.u32 %8, %22, 0;"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=&r"(d[6]), "=&r"(d[7]),
+        "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      "mad.lo.cc.u32 d_0, %9, %13, %14;\n\t"
+      "madc.hi.cc.u32 d_1, %9, %13, %15;\n\t"
+      "madc.lo.cc.u32 d_2, %10, %13, %16;\n\t"
+      "madc.hi.cc.u32 d_3, %10, %13, %17;\n\t"
+      "madc.lo.cc.u32 d_4, %11, %13, %18;\n\t"
+      "madc.hi.cc.u32 d_5, %11, %13, %19;\n\t"
+      "madc.lo.cc.u32 d_6, %12, %13, %20;\n\t"
+      "madc.hi.cc.u32 d_7, %12, %13, %21;\n\t"
+      "addc.u32 %8, %22, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]),
+        "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %11, %16, %17;\n\t"
+      "madc.hi.cc.u32 %1, %11, %16, %18;\n\t"
+      "madc.lo.cc.u32 %2, %12, %16, %19;\n\t"
+      "madc.hi.cc.u32 %3, %12, %16, %20;\n\t"
+      "madc.lo.cc.u32 %4, %13, %16, %21;\n\t"
+      "madc.hi.cc.u32 %5, %13, %16, %22;\n\t"
+      "madc.lo.cc.u32 %6, %14, %16, %23;\n\t"
+      "madc.hi.cc.u32 %7, %14, %16, %24;\n\t"
+      "madc.lo.cc.u32 %8, %15, %16, %25;\n\t"
+      "madc.hi.cc.u32 %9, %15, %16, %26;\n\t"
+      "addc.u32 %10, %27, 0;"
+      : PTXGEN_EACH_10("=&r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      "mad.lo.cc.u32 d_0, %11, %16, %17;\n\t"
+      "madc.hi.cc.u32 d_1, %11, %16, %18;\n\t"
+      "madc.lo.cc.u32 d_2, %12, %16, %19;\n\t"
+      "madc.hi.cc.u32 d_3, %12, %16, %20;\n\t"
+      "madc.lo.cc.u32 d_4, %13, %16, %21;\n\t"
+      "madc.hi.cc.u32 d_5, %13, %16, %22;\n\t"
+      "madc.lo.cc.u32 d_6, %14, %16, %23;\n\t"
+      "madc.hi.cc.u32 d_7, %14, %16, %24;\n\t"
+      "madc.lo.cc.u32 d_8, %15, %16, %25;\n\t"
+      "madc.hi.cc.u32 d_9, %15, %16, %26;\n\t"
+      "addc.u32 %10, %27, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
+      : PTXGEN_EACH_10("=r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %13, %19, %20;\n\t"
+      "madc.hi.cc.u32 %1, %13, %19, %21;\n\t"
+      "madc.lo.cc.u32 %2, %14, %19, %22;\n\t"
+      "madc.hi.cc.u32 %3, %14, %19, %23;\n\t"
+      "madc.lo.cc.u32 %4, %15, %19, %24;\n\t"
+      "madc.hi.cc.u32 %5, %15, %19, %25;\n\t"
+      "madc.lo.cc.u32 %6, %16, %19, %26;\n\t"
+      "madc.hi.cc.u32 %7, %16, %19, %27;\n\t"
+      "madc.lo.cc.u32 %8, %17, %19, %28;\n\t"
+      "madc.hi.cc.u32 %9, %17, %19, %29;\n\t"
+      "madc.lo.cc.u32 %10, %18, %19, %30;\n\t"
+      "madc.hi.cc.u32 %11, %18, %19, %31;\n\t"
+      "addc.u32 %12, %32, 0;"
+      : PTXGEN_EACH_12("=&r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      "mad.lo.cc.u32 d_0, %13, %19, %20;\n\t"
+      "madc.hi.cc.u32 d_1, %13, %19, %21;\n\t"
+      "madc.lo.cc.u32 d_2, %14, %19, %22;\n\t"
+      "madc.hi.cc.u32 d_3, %14, %19, %23;\n\t"
+      "madc.lo.cc.u32 d_4, %15, %19, %24;\n\t"
+      "madc.hi.cc.u32 d_5, %15, %19, %25;\n\t"
+      "madc.lo.cc.u32 d_6, %16, %19, %26;\n\t"
+      "madc.hi.cc.u32 d_7, %16, %19, %27;\n\t"
+      "madc.lo.cc.u32 d_8, %17, %19, %28;\n\t"
+      "madc.hi.cc.u32 d_9, %17, %19, %29;\n\t"
+      "madc.lo.cc.u32 d_10, %18, %19, %30;\n\t"
+      "madc.hi.cc.u32 d_11, %18, %19, %31;\n\t"
+      "addc.u32 %12, %32, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b), PTXGEN_EACH_12("r", c),
+        "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "mad.lo.cc.u32 %0, %17, %25, %26;\n\t"
+      "madc.hi.cc.u32 %1, %17, %25, %27;\n\t"
+      "madc.lo.cc.u32 %2, %18, %25, %28;\n\t"
+      "madc.hi.cc.u32 %3, %18, %25, %29;\n\t"
+      "madc.lo.cc.u32 %4, %19, %25, %30;\n\t"
+      "madc.hi.cc.u32 %5, %19, %25, %31;\n\t"
+      "madc.lo.cc.u32 %6, %20, %25, %32;\n\t"
+      "madc.hi.cc.u32 %7, %20, %25, %33;\n\t"
+      "madc.lo.cc.u32 %8, %21, %25, %34;\n\t"
+      "madc.hi.cc.u32 %9, %21, %25, %35;\n\t"
+      "madc.lo.cc.u32 %10, %22, %25, %36;\n\t"
+      "madc.hi.cc.u32 %11, %22, %25, %37;\n\t"
+      "madc.lo.cc.u32 %12, %23, %25, %38;\n\t"
+      "madc.hi.cc.u32 %13, %23, %25, %39;\n\t"
+      "madc.lo.cc.u32 %14, %24, %25, %40;\n\t"
+      "madc.hi.cc.u32 %15, %24, %25, %41;\n\t"
+      "addc.u32 %16, %42, 0;"
+      : PTXGEN_EACH_16("=&r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      "mad.lo.cc.u32 d_0, %17, %25, %26;\n\t"
+      "madc.hi.cc.u32 d_1, %17, %25, %27;\n\t"
+      "madc.lo.cc.u32 d_2, %18, %25, %28;\n\t"
+      "madc.hi.cc.u32 d_3, %18, %25, %29;\n\t"
+      "madc.lo.cc.u32 d_4, %19, %25, %30;\n\t"
+      "madc.hi.cc.u32 d_5, %19, %25, %31;\n\t"
+      "madc.lo.cc.u32 d_6, %20, %25, %32;\n\t"
+      "madc.hi.cc.u32 d_7, %20, %25, %33;\n\t"
+      "madc.lo.cc.u32 d_8, %21, %25, %34;\n\t"
+      "madc.hi.cc.u32 d_9, %21, %25, %35;\n\t"
+      "madc.lo.cc.u32 d_10, %22, %25, %36;\n\t"
+      "madc.hi.cc.u32 d_11, %22, %25, %37;\n\t"
+      "madc.lo.cc.u32 d_12, %23, %25, %38;\n\t"
+      "madc.hi.cc.u32 d_13, %23, %25, %39;\n\t"
+      "madc.lo.cc.u32 d_14, %24, %25, %40;\n\t"
+      "madc.hi.cc.u32 d_15, %24, %25, %41;\n\t"
+      "addc.u32 %16, %42, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "mov.b32 %12, d_12;\n\t"
+      "mov.b32 %13, d_13;\n\t"
+      "mov.b32 %14, d_14;\n\t"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
+      : PTXGEN_EACH_16("=r", d), "=r"(new_top)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
+#endif
+    return new_top;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show mad.cc`");
+  }
+}
+
+template <
+  class DType, class AType, class BType, class CType, class... Others,
+  detail::if_held<DType&&, AType&&, CType&&> = 0>
+PTXGEN_DEVICE auto mad_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::mad_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
 
 } // namespace ptxgen
 #endif

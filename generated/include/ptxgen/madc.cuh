@@ -8,12 +8,15 @@
 #define PTXGEN_MADC_CUH
 
 #include "detail/holders.cuh"
+#include "detail/lists.cuh"
 #include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_HI (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MADC_HI_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ADD_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
@@ -233,6 +236,757 @@ template <
   class AGiven, class BGiven, class CGiven,
   detail::if_true<detail::converts_variable<4, CGiven, AGiven, BGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable madc_hi_cc(AGiven&&, BGiven&&, CGiven&&);
+
+/// Is `mad_wide_cc_chain` with a carry into the lowest limb.
+///
+///     add.cc.u32 unused, carry_in, -1;
+///     for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+///     then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+///     addc.u32 new_top, top, 0;
+///
+/// Needs any target.
+/// @param d The sum, least significant limb first. It may be `c`.
+/// @param a Every second limb of the long factor.
+/// @param b The factor of one limb.
+/// @param c The number to add.
+/// @param carry_in The carry into the lowest limb. Any value but 0 counts as 1.
+/// @param top The limb above those of `c`.
+/// @return `top` plus the carry out of the last limb.
+template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
+  uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b, const uint32_t (&c)[CCount], uint32_t carry_in,
+  uint32_t top = 0) {
+  if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %3, -1;\n\t"
+      "madc.lo.cc.u32 %0, %4, %5, %6;\n\t"
+      "madc.hi.cc.u32 %1, %4, %5, %7;\n\t"
+      "addc.u32 %2, %8, 0;\n\t"
+      "}"
+      : "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %3, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %4, %5, %6;\n\t"
+      "madc.hi.cc.u32 d_1, %4, %5, %7;\n\t"
+      "addc.u32 %2, %8, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %5, -1;\n\t"
+      "madc.lo.cc.u32 %0, %6, %8, %9;\n\t"
+      "madc.hi.cc.u32 %1, %6, %8, %10;\n\t"
+      "madc.lo.cc.u32 %2, %7, %8, %11;\n\t"
+      "madc.hi.cc.u32 %3, %7, %8, %12;\n\t"
+      "addc.u32 %4, %13, 0;\n\t"
+      "}"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %5, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %6, %8, %9;\n\t"
+      "madc.hi.cc.u32 d_1, %6, %8, %10;\n\t"
+      "madc.lo.cc.u32 d_2, %7, %8, %11;\n\t"
+      "madc.hi.cc.u32 d_3, %7, %8, %12;\n\t"
+      "addc.u32 %4, %13, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %7, -1;\n\t"
+      "madc.lo.cc.u32 %0, %8, %11, %12;\n\t"
+      "madc.hi.cc.u32 %1, %8, %11, %13;\n\t"
+      "madc.lo.cc.u32 %2, %9, %11, %14;\n\t"
+      "madc.hi.cc.u32 %3, %9, %11, %15;\n\t"
+      "madc.lo.cc.u32 %4, %10, %11, %16;\n\t"
+      "madc.hi.cc.u32 %5, %10, %11, %17;\n\t"
+      "addc.u32 %6, %18, 0;\n\t"
+      "}"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %7, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %8, %11, %12;\n\t"
+      "madc.hi.cc.u32 d_1, %8, %11, %13;\n\t"
+      "madc.lo.cc.u32 d_2, %9, %11, %14;\n\t"
+      "madc.hi.cc.u32 d_3, %9, %11, %15;\n\t"
+      "madc.lo.cc.u32 d_4, %10, %11, %16;\n\t"
+      "madc.hi.cc.u32 d_5, %10, %11, %17;\n\t"
+      "addc.u32 %6, %18, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %9, -1;\n\t"
+      "madc.lo.cc.u32 %0, %10, %14, %15;\n\t"
+      "madc.hi.cc.u32 %1, %10, %14, %16;\n\t"
+      "madc.lo.cc.u32 %2, %11, %14, %17;\n\t"
+      "madc.hi.cc.u32 %3, %11, %14, %18;\n\t"
+      "madc.lo.cc.u32 %4, %12, %14, %19;\n\t"
+      "madc.hi.cc.u32 %5, %12, %14, %20;\n\t"
+      "madc.lo.cc.u32 %6, %13, %14, %21;\n\t"
+      "madc.hi.cc.u32 %7, %13, %14, %22;\n\t"
+      "addc.u32 %8, %23, 0;\n\t"
+      "}"
+      : "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=&r"(d[6]), "=&r"(d[7]),
+        "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %9, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %10, %14, %15;\n\t"
+      "madc.hi.cc.u32 d_1, %10, %14, %16;\n\t"
+      "madc.lo.cc.u32 d_2, %11, %14, %17;\n\t"
+      "madc.hi.cc.u32 d_3, %11, %14, %18;\n\t"
+      "madc.lo.cc.u32 d_4, %12, %14, %19;\n\t"
+      "madc.hi.cc.u32 d_5, %12, %14, %20;\n\t"
+      "madc.lo.cc.u32 d_6, %13, %14, %21;\n\t"
+      "madc.hi.cc.u32 d_7, %13, %14, %22;\n\t"
+      "addc.u32 %8, %23, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "}"
+      : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]),
+        "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+        "r"(c[3]), "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %11, -1;\n\t"
+      "madc.lo.cc.u32 %0, %12, %17, %18;\n\t"
+      "madc.hi.cc.u32 %1, %12, %17, %19;\n\t"
+      "madc.lo.cc.u32 %2, %13, %17, %20;\n\t"
+      "madc.hi.cc.u32 %3, %13, %17, %21;\n\t"
+      "madc.lo.cc.u32 %4, %14, %17, %22;\n\t"
+      "madc.hi.cc.u32 %5, %14, %17, %23;\n\t"
+      "madc.lo.cc.u32 %6, %15, %17, %24;\n\t"
+      "madc.hi.cc.u32 %7, %15, %17, %25;\n\t"
+      "madc.lo.cc.u32 %8, %16, %17, %26;\n\t"
+      "madc.hi.cc.u32 %9, %16, %17, %27;\n\t"
+      "addc.u32 %10, %28, 0;\n\t"
+      "}"
+      : PTXGEN_EACH_10("=&r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
+        "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %11, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %12, %17, %18;\n\t"
+      "madc.hi.cc.u32 d_1, %12, %17, %19;\n\t"
+      "madc.lo.cc.u32 d_2, %13, %17, %20;\n\t"
+      "madc.hi.cc.u32 d_3, %13, %17, %21;\n\t"
+      "madc.lo.cc.u32 d_4, %14, %17, %22;\n\t"
+      "madc.hi.cc.u32 d_5, %14, %17, %23;\n\t"
+      "madc.lo.cc.u32 d_6, %15, %17, %24;\n\t"
+      "madc.hi.cc.u32 d_7, %15, %17, %25;\n\t"
+      "madc.lo.cc.u32 d_8, %16, %17, %26;\n\t"
+      "madc.hi.cc.u32 d_9, %16, %17, %27;\n\t"
+      "addc.u32 %10, %28, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
+      : PTXGEN_EACH_10("=r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
+        "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %13, -1;\n\t"
+      "madc.lo.cc.u32 %0, %14, %20, %21;\n\t"
+      "madc.hi.cc.u32 %1, %14, %20, %22;\n\t"
+      "madc.lo.cc.u32 %2, %15, %20, %23;\n\t"
+      "madc.hi.cc.u32 %3, %15, %20, %24;\n\t"
+      "madc.lo.cc.u32 %4, %16, %20, %25;\n\t"
+      "madc.hi.cc.u32 %5, %16, %20, %26;\n\t"
+      "madc.lo.cc.u32 %6, %17, %20, %27;\n\t"
+      "madc.hi.cc.u32 %7, %17, %20, %28;\n\t"
+      "madc.lo.cc.u32 %8, %18, %20, %29;\n\t"
+      "madc.hi.cc.u32 %9, %18, %20, %30;\n\t"
+      "madc.lo.cc.u32 %10, %19, %20, %31;\n\t"
+      "madc.hi.cc.u32 %11, %19, %20, %32;\n\t"
+      "addc.u32 %12, %33, 0;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=&r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
+        PTXGEN_EACH_12("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %13, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %14, %20, %21;\n\t"
+      "madc.hi.cc.u32 d_1, %14, %20, %22;\n\t"
+      "madc.lo.cc.u32 d_2, %15, %20, %23;\n\t"
+      "madc.hi.cc.u32 d_3, %15, %20, %24;\n\t"
+      "madc.lo.cc.u32 d_4, %16, %20, %25;\n\t"
+      "madc.hi.cc.u32 d_5, %16, %20, %26;\n\t"
+      "madc.lo.cc.u32 d_6, %17, %20, %27;\n\t"
+      "madc.hi.cc.u32 d_7, %17, %20, %28;\n\t"
+      "madc.lo.cc.u32 d_8, %18, %20, %29;\n\t"
+      "madc.hi.cc.u32 d_9, %18, %20, %30;\n\t"
+      "madc.lo.cc.u32 d_10, %19, %20, %31;\n\t"
+      "madc.hi.cc.u32 d_11, %19, %20, %32;\n\t"
+      "addc.u32 %12, %33, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "}"
+      : PTXGEN_EACH_12("=r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
+        PTXGEN_EACH_12("r", c), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "{\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %17, -1;\n\t"
+      "madc.lo.cc.u32 %0, %18, %26, %27;\n\t"
+      "madc.hi.cc.u32 %1, %18, %26, %28;\n\t"
+      "madc.lo.cc.u32 %2, %19, %26, %29;\n\t"
+      "madc.hi.cc.u32 %3, %19, %26, %30;\n\t"
+      "madc.lo.cc.u32 %4, %20, %26, %31;\n\t"
+      "madc.hi.cc.u32 %5, %20, %26, %32;\n\t"
+      "madc.lo.cc.u32 %6, %21, %26, %33;\n\t"
+      "madc.hi.cc.u32 %7, %21, %26, %34;\n\t"
+      "madc.lo.cc.u32 %8, %22, %26, %35;\n\t"
+      "madc.hi.cc.u32 %9, %22, %26, %36;\n\t"
+      "madc.lo.cc.u32 %10, %23, %26, %37;\n\t"
+      "madc.hi.cc.u32 %11, %23, %26, %38;\n\t"
+      "madc.lo.cc.u32 %12, %24, %26, %39;\n\t"
+      "madc.hi.cc.u32 %13, %24, %26, %40;\n\t"
+      "madc.lo.cc.u32 %14, %25, %26, %41;\n\t"
+      "madc.hi.cc.u32 %15, %25, %26, %42;\n\t"
+      "addc.u32 %16, %43, 0;\n\t"
+      "}"
+      : PTXGEN_EACH_16("=&r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
+        "r"(b), PTXGEN_EACH_16("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      ".reg .b32 unused;\n\t"
+      "add.cc.u32 unused, %17, -1;\n\t"
+      "madc.lo.cc.u32 d_0, %18, %26, %27;\n\t"
+      "madc.hi.cc.u32 d_1, %18, %26, %28;\n\t"
+      "madc.lo.cc.u32 d_2, %19, %26, %29;\n\t"
+      "madc.hi.cc.u32 d_3, %19, %26, %30;\n\t"
+      "madc.lo.cc.u32 d_4, %20, %26, %31;\n\t"
+      "madc.hi.cc.u32 d_5, %20, %26, %32;\n\t"
+      "madc.lo.cc.u32 d_6, %21, %26, %33;\n\t"
+      "madc.hi.cc.u32 d_7, %21, %26, %34;\n\t"
+      "madc.lo.cc.u32 d_8, %22, %26, %35;\n\t"
+      "madc.hi.cc.u32 d_9, %22, %26, %36;\n\t"
+      "madc.lo.cc.u32 d_10, %23, %26, %37;\n\t"
+      "madc.hi.cc.u32 d_11, %23, %26, %38;\n\t"
+      "madc.lo.cc.u32 d_12, %24, %26, %39;\n\t"
+      "madc.hi.cc.u32 d_13, %24, %26, %40;\n\t"
+      "madc.lo.cc.u32 d_14, %25, %26, %41;\n\t"
+      "madc.hi.cc.u32 d_15, %25, %26, %42;\n\t"
+      "addc.u32 %16, %43, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "mov.b32 %12, d_12;\n\t"
+      "mov.b32 %13, d_13;\n\t"
+      "mov.b32 %14, d_14;\n\t"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
+      : PTXGEN_EACH_16("=r", d), "=r"(new_top)
+      : "r"(carry_in), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]),
+        "r"(b), PTXGEN_EACH_16("r", c), "r"(top));
+#endif
+    return new_top;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show madc`");
+  }
+}
+
+template <
+  class DType, class AType, class BType, class CType, class... Others,
+  detail::if_held<DType&&, AType&&, CType&&> = 0>
+PTXGEN_DEVICE auto madc_wide_cc_chain(DType&& d, AType&& a, BType b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::madc_wide_cc_chain(detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
+
+/// Is `mad_wide_cc_chain` after an addition in the limb below, whose carry goes into the lowest limb.
+///
+///     add.cc.u32 low, low, term;
+///     for i in 0..n/2-1: madc.lo.cc.u32 d[2*i], a[i], b, c[2*i];
+///     then: madc.hi.cc.u32 d[2*i+1], a[i], b, c[2*i+1];
+///     addc.u32 new_top, top, 0;
+///
+/// Needs any target.
+/// @param low The limb below those of `c`.
+/// @param term What to add to `low`.
+/// @param d The sum, least significant limb first. It may be `c`.
+/// @param a Every second limb of the long factor.
+/// @param b The factor of one limb.
+/// @param c The number to add.
+/// @param top The limb above those of `c`.
+/// @return `top` plus the carry out of the last limb.
+template <int DCount, int ACount, int CCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
+  uint32_t& low, uint32_t term, uint32_t (&d)[DCount], const uint32_t (&a)[ACount], uint32_t b,
+  const uint32_t (&c)[CCount], uint32_t top = 0) {
+  if constexpr (DCount == 2 && CCount == 2 && ACount == 1) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %4;\n\t"
+      "madc.lo.cc.u32 %1, %5, %6, %7;\n\t"
+      "madc.hi.cc.u32 %2, %5, %6, %8;\n\t"
+      "addc.u32 %3, %9, 0;"
+      : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<2>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %4;\n\t"
+      "madc.lo.cc.u32 d_0, %5, %6, %7;\n\t"
+      "madc.hi.cc.u32 d_1, %5, %6, %8;\n\t"
+      "addc.u32 %3, %9, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "}"
+      : "+r"(low), "=r"(d[0]), "=r"(d[1]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 4 && CCount == 4 && ACount == 2) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %6;\n\t"
+      "madc.lo.cc.u32 %1, %7, %9, %10;\n\t"
+      "madc.hi.cc.u32 %2, %7, %9, %11;\n\t"
+      "madc.lo.cc.u32 %3, %8, %9, %12;\n\t"
+      "madc.hi.cc.u32 %4, %8, %9, %13;\n\t"
+      "addc.u32 %5, %14, 0;"
+      : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<4>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %6;\n\t"
+      "madc.lo.cc.u32 d_0, %7, %9, %10;\n\t"
+      "madc.hi.cc.u32 d_1, %7, %9, %11;\n\t"
+      "madc.lo.cc.u32 d_2, %8, %9, %12;\n\t"
+      "madc.hi.cc.u32 d_3, %8, %9, %13;\n\t"
+      "addc.u32 %5, %14, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "}"
+      : "+r"(low), "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 6 && CCount == 6 && ACount == 3) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %8;\n\t"
+      "madc.lo.cc.u32 %1, %9, %12, %13;\n\t"
+      "madc.hi.cc.u32 %2, %9, %12, %14;\n\t"
+      "madc.lo.cc.u32 %3, %10, %12, %15;\n\t"
+      "madc.hi.cc.u32 %4, %10, %12, %16;\n\t"
+      "madc.lo.cc.u32 %5, %11, %12, %17;\n\t"
+      "madc.hi.cc.u32 %6, %11, %12, %18;\n\t"
+      "addc.u32 %7, %19, 0;"
+      : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<6>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %8;\n\t"
+      "madc.lo.cc.u32 d_0, %9, %12, %13;\n\t"
+      "madc.hi.cc.u32 d_1, %9, %12, %14;\n\t"
+      "madc.lo.cc.u32 d_2, %10, %12, %15;\n\t"
+      "madc.hi.cc.u32 d_3, %10, %12, %16;\n\t"
+      "madc.lo.cc.u32 d_4, %11, %12, %17;\n\t"
+      "madc.hi.cc.u32 d_5, %11, %12, %18;\n\t"
+      "addc.u32 %7, %19, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "mov.b32 %5, d_4;\n\t"
+      "mov.b32 %6, d_5;\n\t"
+      "}"
+      : "+r"(low), "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]), "r"(c[4]),
+        "r"(c[5]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 8 && CCount == 8 && ACount == 4) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %10;\n\t"
+      "madc.lo.cc.u32 %1, %11, %15, %16;\n\t"
+      "madc.hi.cc.u32 %2, %11, %15, %17;\n\t"
+      "madc.lo.cc.u32 %3, %12, %15, %18;\n\t"
+      "madc.hi.cc.u32 %4, %12, %15, %19;\n\t"
+      "madc.lo.cc.u32 %5, %13, %15, %20;\n\t"
+      "madc.hi.cc.u32 %6, %13, %15, %21;\n\t"
+      "madc.lo.cc.u32 %7, %14, %15, %22;\n\t"
+      "madc.hi.cc.u32 %8, %14, %15, %23;\n\t"
+      "addc.u32 %9, %24, 0;"
+      : "+&r"(low), "=&r"(d[0]), "=&r"(d[1]), "=&r"(d[2]), "=&r"(d[3]), "=&r"(d[4]), "=&r"(d[5]), "=&r"(d[6]),
+        "=&r"(d[7]), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<8>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %10;\n\t"
+      "madc.lo.cc.u32 d_0, %11, %15, %16;\n\t"
+      "madc.hi.cc.u32 d_1, %11, %15, %17;\n\t"
+      "madc.lo.cc.u32 d_2, %12, %15, %18;\n\t"
+      "madc.hi.cc.u32 d_3, %12, %15, %19;\n\t"
+      "madc.lo.cc.u32 d_4, %13, %15, %20;\n\t"
+      "madc.hi.cc.u32 d_5, %13, %15, %21;\n\t"
+      "madc.lo.cc.u32 d_6, %14, %15, %22;\n\t"
+      "madc.hi.cc.u32 d_7, %14, %15, %23;\n\t"
+      "addc.u32 %9, %24, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "mov.b32 %5, d_4;\n\t"
+      "mov.b32 %6, d_5;\n\t"
+      "mov.b32 %7, d_6;\n\t"
+      "mov.b32 %8, d_7;\n\t"
+      "}"
+      : "+r"(low), "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3]), "=r"(d[4]), "=r"(d[5]), "=r"(d[6]), "=r"(d[7]),
+        "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+        "r"(c[4]), "r"(c[5]), "r"(c[6]), "r"(c[7]), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 10 && CCount == 10 && ACount == 5) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %12;\n\t"
+      "madc.lo.cc.u32 %1, %13, %18, %19;\n\t"
+      "madc.hi.cc.u32 %2, %13, %18, %20;\n\t"
+      "madc.lo.cc.u32 %3, %14, %18, %21;\n\t"
+      "madc.hi.cc.u32 %4, %14, %18, %22;\n\t"
+      "madc.lo.cc.u32 %5, %15, %18, %23;\n\t"
+      "madc.hi.cc.u32 %6, %15, %18, %24;\n\t"
+      "madc.lo.cc.u32 %7, %16, %18, %25;\n\t"
+      "madc.hi.cc.u32 %8, %16, %18, %26;\n\t"
+      "madc.lo.cc.u32 %9, %17, %18, %27;\n\t"
+      "madc.hi.cc.u32 %10, %17, %18, %28;\n\t"
+      "addc.u32 %11, %29, 0;"
+      : "+&r"(low), PTXGEN_EACH_10("=&r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
+        "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %12;\n\t"
+      "madc.lo.cc.u32 d_0, %13, %18, %19;\n\t"
+      "madc.hi.cc.u32 d_1, %13, %18, %20;\n\t"
+      "madc.lo.cc.u32 d_2, %14, %18, %21;\n\t"
+      "madc.hi.cc.u32 d_3, %14, %18, %22;\n\t"
+      "madc.lo.cc.u32 d_4, %15, %18, %23;\n\t"
+      "madc.hi.cc.u32 d_5, %15, %18, %24;\n\t"
+      "madc.lo.cc.u32 d_6, %16, %18, %25;\n\t"
+      "madc.hi.cc.u32 d_7, %16, %18, %26;\n\t"
+      "madc.lo.cc.u32 d_8, %17, %18, %27;\n\t"
+      "madc.hi.cc.u32 d_9, %17, %18, %28;\n\t"
+      "addc.u32 %11, %29, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "mov.b32 %5, d_4;\n\t"
+      "mov.b32 %6, d_5;\n\t"
+      "mov.b32 %7, d_6;\n\t"
+      "mov.b32 %8, d_7;\n\t"
+      "mov.b32 %9, d_8;\n\t"
+      "mov.b32 %10, d_9;\n\t"
+      "}"
+      : "+r"(low), PTXGEN_EACH_10("=r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(b), PTXGEN_EACH_10("r", c),
+        "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 12 && CCount == 12 && ACount == 6) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %14;\n\t"
+      "madc.lo.cc.u32 %1, %15, %21, %22;\n\t"
+      "madc.hi.cc.u32 %2, %15, %21, %23;\n\t"
+      "madc.lo.cc.u32 %3, %16, %21, %24;\n\t"
+      "madc.hi.cc.u32 %4, %16, %21, %25;\n\t"
+      "madc.lo.cc.u32 %5, %17, %21, %26;\n\t"
+      "madc.hi.cc.u32 %6, %17, %21, %27;\n\t"
+      "madc.lo.cc.u32 %7, %18, %21, %28;\n\t"
+      "madc.hi.cc.u32 %8, %18, %21, %29;\n\t"
+      "madc.lo.cc.u32 %9, %19, %21, %30;\n\t"
+      "madc.hi.cc.u32 %10, %19, %21, %31;\n\t"
+      "madc.lo.cc.u32 %11, %20, %21, %32;\n\t"
+      "madc.hi.cc.u32 %12, %20, %21, %33;\n\t"
+      "addc.u32 %13, %34, 0;"
+      : "+&r"(low), PTXGEN_EACH_12("=&r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
+        PTXGEN_EACH_12("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<12>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %14;\n\t"
+      "madc.lo.cc.u32 d_0, %15, %21, %22;\n\t"
+      "madc.hi.cc.u32 d_1, %15, %21, %23;\n\t"
+      "madc.lo.cc.u32 d_2, %16, %21, %24;\n\t"
+      "madc.hi.cc.u32 d_3, %16, %21, %25;\n\t"
+      "madc.lo.cc.u32 d_4, %17, %21, %26;\n\t"
+      "madc.hi.cc.u32 d_5, %17, %21, %27;\n\t"
+      "madc.lo.cc.u32 d_6, %18, %21, %28;\n\t"
+      "madc.hi.cc.u32 d_7, %18, %21, %29;\n\t"
+      "madc.lo.cc.u32 d_8, %19, %21, %30;\n\t"
+      "madc.hi.cc.u32 d_9, %19, %21, %31;\n\t"
+      "madc.lo.cc.u32 d_10, %20, %21, %32;\n\t"
+      "madc.hi.cc.u32 d_11, %20, %21, %33;\n\t"
+      "addc.u32 %13, %34, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "mov.b32 %5, d_4;\n\t"
+      "mov.b32 %6, d_5;\n\t"
+      "mov.b32 %7, d_6;\n\t"
+      "mov.b32 %8, d_7;\n\t"
+      "mov.b32 %9, d_8;\n\t"
+      "mov.b32 %10, d_9;\n\t"
+      "mov.b32 %11, d_10;\n\t"
+      "mov.b32 %12, d_11;\n\t"
+      "}"
+      : "+r"(low), PTXGEN_EACH_12("=r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(b),
+        PTXGEN_EACH_12("r", c), "r"(top));
+#endif
+    return new_top;
+  } else if constexpr (DCount == 16 && CCount == 16 && ACount == 8) {
+    uint32_t new_top;
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "add.cc.u32 %0, %0, %18;\n\t"
+      "madc.lo.cc.u32 %1, %19, %27, %28;\n\t"
+      "madc.hi.cc.u32 %2, %19, %27, %29;\n\t"
+      "madc.lo.cc.u32 %3, %20, %27, %30;\n\t"
+      "madc.hi.cc.u32 %4, %20, %27, %31;\n\t"
+      "madc.lo.cc.u32 %5, %21, %27, %32;\n\t"
+      "madc.hi.cc.u32 %6, %21, %27, %33;\n\t"
+      "madc.lo.cc.u32 %7, %22, %27, %34;\n\t"
+      "madc.hi.cc.u32 %8, %22, %27, %35;\n\t"
+      "madc.lo.cc.u32 %9, %23, %27, %36;\n\t"
+      "madc.hi.cc.u32 %10, %23, %27, %37;\n\t"
+      "madc.lo.cc.u32 %11, %24, %27, %38;\n\t"
+      "madc.hi.cc.u32 %12, %24, %27, %39;\n\t"
+      "madc.lo.cc.u32 %13, %25, %27, %40;\n\t"
+      "madc.hi.cc.u32 %14, %25, %27, %41;\n\t"
+      "madc.lo.cc.u32 %15, %26, %27, %42;\n\t"
+      "madc.hi.cc.u32 %16, %26, %27, %43;\n\t"
+      "addc.u32 %17, %44, 0;"
+      : "+&r"(low), PTXGEN_EACH_16("=&r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 low_;\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      "mov.b32 low_, %0;\n\t"
+      "add.cc.u32 low_, low_, %18;\n\t"
+      "madc.lo.cc.u32 d_0, %19, %27, %28;\n\t"
+      "madc.hi.cc.u32 d_1, %19, %27, %29;\n\t"
+      "madc.lo.cc.u32 d_2, %20, %27, %30;\n\t"
+      "madc.hi.cc.u32 d_3, %20, %27, %31;\n\t"
+      "madc.lo.cc.u32 d_4, %21, %27, %32;\n\t"
+      "madc.hi.cc.u32 d_5, %21, %27, %33;\n\t"
+      "madc.lo.cc.u32 d_6, %22, %27, %34;\n\t"
+      "madc.hi.cc.u32 d_7, %22, %27, %35;\n\t"
+      "madc.lo.cc.u32 d_8, %23, %27, %36;\n\t"
+      "madc.hi.cc.u32 d_9, %23, %27, %37;\n\t"
+      "madc.lo.cc.u32 d_10, %24, %27, %38;\n\t"
+      "madc.hi.cc.u32 d_11, %24, %27, %39;\n\t"
+      "madc.lo.cc.u32 d_12, %25, %27, %40;\n\t"
+      "madc.hi.cc.u32 d_13, %25, %27, %41;\n\t"
+      "madc.lo.cc.u32 d_14, %26, %27, %42;\n\t"
+      "madc.hi.cc.u32 d_15, %26, %27, %43;\n\t"
+      "addc.u32 %17, %44, 0;\n\t"
+      "mov.b32 %0, low_;\n\t"
+      "mov.b32 %1, d_0;\n\t"
+      "mov.b32 %2, d_1;\n\t"
+      "mov.b32 %3, d_2;\n\t"
+      "mov.b32 %4, d_3;\n\t"
+      "mov.b32 %5, d_4;\n\t"
+      "mov.b32 %6, d_5;\n\t"
+      "mov.b32 %7, d_6;\n\t"
+      "mov.b32 %8, d_7;\n\t"
+      "mov.b32 %9, d_8;\n\t"
+      "mov.b32 %10, d_9;\n\t"
+      "mov.b32 %11, d_10;\n\t"
+      "mov.b32 %12, d_11;\n\t"
+      "mov.b32 %13, d_12;\n\t"
+      "mov.b32 %14, d_13;\n\t"
+      "mov.b32 %15, d_14;\n\t"
+      "mov.b32 %16, d_15;\n\t"
+      "}"
+      : "+r"(low), PTXGEN_EACH_16("=r", d), "=r"(new_top)
+      : "r"(term), "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5]), "r"(a[6]), "r"(a[7]), "r"(b),
+        PTXGEN_EACH_16("r", c), "r"(top));
+#endif
+    return new_top;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show madc`");
+  }
+}
+
+template <
+  class LowType, class TermType, class DType, class AType, class BType, class CType, class... Others,
+  detail::if_held<DType&&, AType&&, CType&&> = 0>
+PTXGEN_DEVICE auto add_madc_wide_cc_chain(
+  LowType&& low, TermType term, DType&& d, AType&& a, BType b, CType&& c, Others... others)
+  PTXGEN_CALLS(::ptxgen::add_madc_wide_cc_chain(low, term, detail::output<0>(d), detail::input<0>(a), b, detail::input<0>(c), others...))
 
 } // namespace ptxgen
 #endif

@@ -262,6 +262,54 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
+    detail::registers<uint32_t, 7> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %8, %15;\n\t"
+      "subc.cc.u32 %1, %9, %16;\n\t"
+      "subc.cc.u32 %2, %10, %17;\n\t"
+      "subc.cc.u32 %3, %11, %18;\n\t"
+      "subc.cc.u32 %4, %12, %19;\n\t"
+      "subc.cc.u32 %5, %13, %20;\n\t"
+      "subc.cc.u32 %6, %14, %21;\n\t"
+      "subc.u32 %7, 0, 0;"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
+        "r"(b_reg.r[5]), "r"(b_reg.r[6]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<7>;\n\t"
+      "sub.cc.u32 d_0, %8, %15;\n\t"
+      "subc.cc.u32 d_1, %9, %16;\n\t"
+      "subc.cc.u32 d_2, %10, %17;\n\t"
+      "subc.cc.u32 d_3, %11, %18;\n\t"
+      "subc.cc.u32 d_4, %12, %19;\n\t"
+      "subc.cc.u32 d_5, %13, %20;\n\t"
+      "subc.cc.u32 d_6, %14, %21;\n\t"
+      "subc.u32 %7, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
+        "r"(b_reg.r[5]), "r"(b_reg.r[6]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t borrow;
@@ -310,6 +358,175 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
         "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]),
         "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
+    detail::registers<uint32_t, 9> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %10, %19;\n\t"
+      "subc.cc.u32 %1, %11, %20;\n\t"
+      "subc.cc.u32 %2, %12, %21;\n\t"
+      "subc.cc.u32 %3, %13, %22;\n\t"
+      "subc.cc.u32 %4, %14, %23;\n\t"
+      "subc.cc.u32 %5, %15, %24;\n\t"
+      "subc.cc.u32 %6, %16, %25;\n\t"
+      "subc.cc.u32 %7, %17, %26;\n\t"
+      "subc.cc.u32 %8, %18, %27;\n\t"
+      "subc.u32 %9, 0, 0;"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
+        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<9>;\n\t"
+      "sub.cc.u32 d_0, %10, %19;\n\t"
+      "subc.cc.u32 d_1, %11, %20;\n\t"
+      "subc.cc.u32 d_2, %12, %21;\n\t"
+      "subc.cc.u32 d_3, %13, %22;\n\t"
+      "subc.cc.u32 d_4, %14, %23;\n\t"
+      "subc.cc.u32 d_5, %15, %24;\n\t"
+      "subc.cc.u32 d_6, %16, %25;\n\t"
+      "subc.cc.u32 d_7, %17, %26;\n\t"
+      "subc.cc.u32 d_8, %18, %27;\n\t"
+      "subc.u32 %9, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]),
+        "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
+    detail::registers<uint32_t, 10> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %11, %21;\n\t"
+      "subc.cc.u32 %1, %12, %22;\n\t"
+      "subc.cc.u32 %2, %13, %23;\n\t"
+      "subc.cc.u32 %3, %14, %24;\n\t"
+      "subc.cc.u32 %4, %15, %25;\n\t"
+      "subc.cc.u32 %5, %16, %26;\n\t"
+      "subc.cc.u32 %6, %17, %27;\n\t"
+      "subc.cc.u32 %7, %18, %28;\n\t"
+      "subc.cc.u32 %8, %19, %29;\n\t"
+      "subc.cc.u32 %9, %20, %30;\n\t"
+      "subc.u32 %10, 0, 0;"
+      : PTXGEN_EACH_10("=&r", d_reg.r), "=r"(borrow)
+      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<10>;\n\t"
+      "sub.cc.u32 d_0, %11, %21;\n\t"
+      "subc.cc.u32 d_1, %12, %22;\n\t"
+      "subc.cc.u32 d_2, %13, %23;\n\t"
+      "subc.cc.u32 d_3, %14, %24;\n\t"
+      "subc.cc.u32 d_4, %15, %25;\n\t"
+      "subc.cc.u32 d_5, %16, %26;\n\t"
+      "subc.cc.u32 d_6, %17, %27;\n\t"
+      "subc.cc.u32 d_7, %18, %28;\n\t"
+      "subc.cc.u32 d_8, %19, %29;\n\t"
+      "subc.cc.u32 d_9, %20, %30;\n\t"
+      "subc.u32 %10, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "}"
+      : PTXGEN_EACH_10("=r", d_reg.r), "=r"(borrow)
+      : PTXGEN_EACH_10("r", a_reg.r), PTXGEN_EACH_10("r", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
+    detail::registers<uint32_t, 11> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %12, %23;\n\t"
+      "subc.cc.u32 %1, %13, %24;\n\t"
+      "subc.cc.u32 %2, %14, %25;\n\t"
+      "subc.cc.u32 %3, %15, %26;\n\t"
+      "subc.cc.u32 %4, %16, %27;\n\t"
+      "subc.cc.u32 %5, %17, %28;\n\t"
+      "subc.cc.u32 %6, %18, %29;\n\t"
+      "subc.cc.u32 %7, %19, %30;\n\t"
+      "subc.cc.u32 %8, %20, %31;\n\t"
+      "subc.cc.u32 %9, %21, %32;\n\t"
+      "subc.cc.u32 %10, %22, %33;\n\t"
+      "subc.u32 %11, 0, 0;"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=&r"(d_reg.r[9]),
+        "=&r"(d_reg.r[10]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
+        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
+        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<11>;\n\t"
+      "sub.cc.u32 d_0, %12, %23;\n\t"
+      "subc.cc.u32 d_1, %13, %24;\n\t"
+      "subc.cc.u32 d_2, %14, %25;\n\t"
+      "subc.cc.u32 d_3, %15, %26;\n\t"
+      "subc.cc.u32 d_4, %16, %27;\n\t"
+      "subc.cc.u32 d_5, %17, %28;\n\t"
+      "subc.cc.u32 d_6, %18, %29;\n\t"
+      "subc.cc.u32 d_7, %19, %30;\n\t"
+      "subc.cc.u32 d_8, %20, %31;\n\t"
+      "subc.cc.u32 d_9, %21, %32;\n\t"
+      "subc.cc.u32 d_10, %22, %33;\n\t"
+      "subc.u32 %11, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(d_reg.r[9]),
+        "=r"(d_reg.r[10]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(b_reg.r[0]),
+        "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]), "r"(b_reg.r[5]), "r"(b_reg.r[6]),
+        "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]));
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
@@ -367,6 +584,147 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       "}"
       : PTXGEN_EACH_12("=r", d_reg.r), "=r"(borrow)
       : PTXGEN_EACH_12("r", a_reg.r), PTXGEN_EACH_12("r", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
+    detail::registers<uint32_t, 13> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %14, %27;\n\t"
+      "subc.cc.u32 %1, %15, %28;\n\t"
+      "subc.cc.u32 %2, %16, %29;\n\t"
+      "subc.cc.u32 %3, %17, %30;\n\t"
+      "subc.cc.u32 %4, %18, %31;\n\t"
+      "subc.cc.u32 %5, %19, %32;\n\t"
+      "subc.cc.u32 %6, %20, %33;\n\t"
+      "subc.cc.u32 %7, %21, %34;\n\t"
+      "subc.cc.u32 %8, %22, %35;\n\t"
+      "subc.cc.u32 %9, %23, %36;\n\t"
+      "subc.cc.u32 %10, %24, %37;\n\t"
+      "subc.cc.u32 %11, %25, %38;\n\t"
+      "subc.cc.u32 %12, %26, %39;\n\t"
+      "subc.u32 %13, 0, 0;"
+      : "=&r"(d_reg.r[0]), "=&r"(d_reg.r[1]), "=&r"(d_reg.r[2]), "=&r"(d_reg.r[3]), "=&r"(d_reg.r[4]),
+        "=&r"(d_reg.r[5]), "=&r"(d_reg.r[6]), "=&r"(d_reg.r[7]), "=&r"(d_reg.r[8]), "=&r"(d_reg.r[9]),
+        "=&r"(d_reg.r[10]), "=&r"(d_reg.r[11]), "=&r"(d_reg.r[12]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
+        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
+        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
+        "r"(b_reg.r[11]), "r"(b_reg.r[12]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<13>;\n\t"
+      "sub.cc.u32 d_0, %14, %27;\n\t"
+      "subc.cc.u32 d_1, %15, %28;\n\t"
+      "subc.cc.u32 d_2, %16, %29;\n\t"
+      "subc.cc.u32 d_3, %17, %30;\n\t"
+      "subc.cc.u32 d_4, %18, %31;\n\t"
+      "subc.cc.u32 d_5, %19, %32;\n\t"
+      "subc.cc.u32 d_6, %20, %33;\n\t"
+      "subc.cc.u32 d_7, %21, %34;\n\t"
+      "subc.cc.u32 d_8, %22, %35;\n\t"
+      "subc.cc.u32 d_9, %23, %36;\n\t"
+      "subc.cc.u32 d_10, %24, %37;\n\t"
+      "subc.cc.u32 d_11, %25, %38;\n\t"
+      "subc.cc.u32 d_12, %26, %39;\n\t"
+      "subc.u32 %13, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "mov.b32 %12, d_12;\n\t"
+      "}"
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
+        "=r"(d_reg.r[5]), "=r"(d_reg.r[6]), "=r"(d_reg.r[7]), "=r"(d_reg.r[8]), "=r"(d_reg.r[9]),
+        "=r"(d_reg.r[10]), "=r"(d_reg.r[11]), "=r"(d_reg.r[12]), "=r"(borrow)
+      : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(a_reg.r[4]), "r"(a_reg.r[5]),
+        "r"(a_reg.r[6]), "r"(a_reg.r[7]), "r"(a_reg.r[8]), "r"(a_reg.r[9]), "r"(a_reg.r[10]), "r"(a_reg.r[11]),
+        "r"(a_reg.r[12]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(b_reg.r[4]),
+        "r"(b_reg.r[5]), "r"(b_reg.r[6]), "r"(b_reg.r[7]), "r"(b_reg.r[8]), "r"(b_reg.r[9]), "r"(b_reg.r[10]),
+        "r"(b_reg.r[11]), "r"(b_reg.r[12]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
+    detail::registers<uint32_t, 16> d_reg;
+    uint32_t borrow;
+    auto a_reg = detail::each_to<uint32_t>(a);
+    auto b_reg = detail::each_to<uint32_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u32 %0, %17, %33;\n\t"
+      "subc.cc.u32 %1, %18, %34;\n\t"
+      "subc.cc.u32 %2, %19, %35;\n\t"
+      "subc.cc.u32 %3, %20, %36;\n\t"
+      "subc.cc.u32 %4, %21, %37;\n\t"
+      "subc.cc.u32 %5, %22, %38;\n\t"
+      "subc.cc.u32 %6, %23, %39;\n\t"
+      "subc.cc.u32 %7, %24, %40;\n\t"
+      "subc.cc.u32 %8, %25, %41;\n\t"
+      "subc.cc.u32 %9, %26, %42;\n\t"
+      "subc.cc.u32 %10, %27, %43;\n\t"
+      "subc.cc.u32 %11, %28, %44;\n\t"
+      "subc.cc.u32 %12, %29, %45;\n\t"
+      "subc.cc.u32 %13, %30, %46;\n\t"
+      "subc.cc.u32 %14, %31, %47;\n\t"
+      "subc.cc.u32 %15, %32, %48;\n\t"
+      "subc.u32 %16, 0, 0;"
+      : PTXGEN_EACH_16("=&r", d_reg.r), "=r"(borrow)
+      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b32 d_<16>;\n\t"
+      "sub.cc.u32 d_0, %17, %33;\n\t"
+      "subc.cc.u32 d_1, %18, %34;\n\t"
+      "subc.cc.u32 d_2, %19, %35;\n\t"
+      "subc.cc.u32 d_3, %20, %36;\n\t"
+      "subc.cc.u32 d_4, %21, %37;\n\t"
+      "subc.cc.u32 d_5, %22, %38;\n\t"
+      "subc.cc.u32 d_6, %23, %39;\n\t"
+      "subc.cc.u32 d_7, %24, %40;\n\t"
+      "subc.cc.u32 d_8, %25, %41;\n\t"
+      "subc.cc.u32 d_9, %26, %42;\n\t"
+      "subc.cc.u32 d_10, %27, %43;\n\t"
+      "subc.cc.u32 d_11, %28, %44;\n\t"
+      "subc.cc.u32 d_12, %29, %45;\n\t"
+      "subc.cc.u32 d_13, %30, %46;\n\t"
+      "subc.cc.u32 d_14, %31, %47;\n\t"
+      "subc.cc.u32 d_15, %32, %48;\n\t"
+      "subc.u32 %16, 0, 0;\n\t"
+      "mov.b32 %0, d_0;\n\t"
+      "mov.b32 %1, d_1;\n\t"
+      "mov.b32 %2, d_2;\n\t"
+      "mov.b32 %3, d_3;\n\t"
+      "mov.b32 %4, d_4;\n\t"
+      "mov.b32 %5, d_5;\n\t"
+      "mov.b32 %6, d_6;\n\t"
+      "mov.b32 %7, d_7;\n\t"
+      "mov.b32 %8, d_8;\n\t"
+      "mov.b32 %9, d_9;\n\t"
+      "mov.b32 %10, d_10;\n\t"
+      "mov.b32 %11, d_11;\n\t"
+      "mov.b32 %12, d_12;\n\t"
+      "mov.b32 %13, d_13;\n\t"
+      "mov.b32 %14, d_14;\n\t"
+      "mov.b32 %15, d_15;\n\t"
+      "}"
+      : PTXGEN_EACH_16("=r", d_reg.r), "=r"(borrow)
+      : PTXGEN_EACH_16("r", a_reg.r), PTXGEN_EACH_16("r", b_reg.r));
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
@@ -549,6 +907,55 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 7> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %8, %15;\n\t"
+      "subc.cc.u64 %1, %9, %16;\n\t"
+      "subc.cc.u64 %2, %10, %17;\n\t"
+      "subc.cc.u64 %3, %11, %18;\n\t"
+      "subc.cc.u64 %4, %12, %19;\n\t"
+      "subc.cc.u64 %5, %13, %20;\n\t"
+      "subc.cc.u64 %6, %14, %21;\n\t"
+      "subc.u64 %7, 0, 0;"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
+        "l"(b_reg.r[5]), "l"(b_reg.r[6]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<7>;\n\t"
+      "sub.cc.u64 d_0, %8, %15;\n\t"
+      "subc.cc.u64 d_1, %9, %16;\n\t"
+      "subc.cc.u64 d_2, %10, %17;\n\t"
+      "subc.cc.u64 d_3, %11, %18;\n\t"
+      "subc.cc.u64 d_4, %12, %19;\n\t"
+      "subc.cc.u64 d_5, %13, %20;\n\t"
+      "subc.cc.u64 d_6, %14, %21;\n\t"
+      "subc.u64 %7, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
+        "l"(b_reg.r[5]), "l"(b_reg.r[6]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 8> d_reg;
@@ -598,6 +1005,178 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
         "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]),
         "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 9> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %10, %19;\n\t"
+      "subc.cc.u64 %1, %11, %20;\n\t"
+      "subc.cc.u64 %2, %12, %21;\n\t"
+      "subc.cc.u64 %3, %13, %22;\n\t"
+      "subc.cc.u64 %4, %14, %23;\n\t"
+      "subc.cc.u64 %5, %15, %24;\n\t"
+      "subc.cc.u64 %6, %16, %25;\n\t"
+      "subc.cc.u64 %7, %17, %26;\n\t"
+      "subc.cc.u64 %8, %18, %27;\n\t"
+      "subc.u64 %9, 0, 0;"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
+        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<9>;\n\t"
+      "sub.cc.u64 d_0, %10, %19;\n\t"
+      "subc.cc.u64 d_1, %11, %20;\n\t"
+      "subc.cc.u64 d_2, %12, %21;\n\t"
+      "subc.cc.u64 d_3, %13, %22;\n\t"
+      "subc.cc.u64 d_4, %14, %23;\n\t"
+      "subc.cc.u64 d_5, %15, %24;\n\t"
+      "subc.cc.u64 d_6, %16, %25;\n\t"
+      "subc.cc.u64 d_7, %17, %26;\n\t"
+      "subc.cc.u64 d_8, %18, %27;\n\t"
+      "subc.u64 %9, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]),
+        "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 10> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %11, %21;\n\t"
+      "subc.cc.u64 %1, %12, %22;\n\t"
+      "subc.cc.u64 %2, %13, %23;\n\t"
+      "subc.cc.u64 %3, %14, %24;\n\t"
+      "subc.cc.u64 %4, %15, %25;\n\t"
+      "subc.cc.u64 %5, %16, %26;\n\t"
+      "subc.cc.u64 %6, %17, %27;\n\t"
+      "subc.cc.u64 %7, %18, %28;\n\t"
+      "subc.cc.u64 %8, %19, %29;\n\t"
+      "subc.cc.u64 %9, %20, %30;\n\t"
+      "subc.u64 %10, 0, 0;"
+      : PTXGEN_EACH_10("=&l", d_reg.r), "=l"(borrow)
+      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<10>;\n\t"
+      "sub.cc.u64 d_0, %11, %21;\n\t"
+      "subc.cc.u64 d_1, %12, %22;\n\t"
+      "subc.cc.u64 d_2, %13, %23;\n\t"
+      "subc.cc.u64 d_3, %14, %24;\n\t"
+      "subc.cc.u64 d_4, %15, %25;\n\t"
+      "subc.cc.u64 d_5, %16, %26;\n\t"
+      "subc.cc.u64 d_6, %17, %27;\n\t"
+      "subc.cc.u64 d_7, %18, %28;\n\t"
+      "subc.cc.u64 d_8, %19, %29;\n\t"
+      "subc.cc.u64 d_9, %20, %30;\n\t"
+      "subc.u64 %10, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "mov.b64 %9, d_9;\n\t"
+      "}"
+      : PTXGEN_EACH_10("=l", d_reg.r), "=l"(borrow)
+      : PTXGEN_EACH_10("l", a_reg.r), PTXGEN_EACH_10("l", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 11> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %12, %23;\n\t"
+      "subc.cc.u64 %1, %13, %24;\n\t"
+      "subc.cc.u64 %2, %14, %25;\n\t"
+      "subc.cc.u64 %3, %15, %26;\n\t"
+      "subc.cc.u64 %4, %16, %27;\n\t"
+      "subc.cc.u64 %5, %17, %28;\n\t"
+      "subc.cc.u64 %6, %18, %29;\n\t"
+      "subc.cc.u64 %7, %19, %30;\n\t"
+      "subc.cc.u64 %8, %20, %31;\n\t"
+      "subc.cc.u64 %9, %21, %32;\n\t"
+      "subc.cc.u64 %10, %22, %33;\n\t"
+      "subc.u64 %11, 0, 0;"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=&l"(d_reg.r[9]),
+        "=&l"(d_reg.r[10]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
+        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
+        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<11>;\n\t"
+      "sub.cc.u64 d_0, %12, %23;\n\t"
+      "subc.cc.u64 d_1, %13, %24;\n\t"
+      "subc.cc.u64 d_2, %14, %25;\n\t"
+      "subc.cc.u64 d_3, %15, %26;\n\t"
+      "subc.cc.u64 d_4, %16, %27;\n\t"
+      "subc.cc.u64 d_5, %17, %28;\n\t"
+      "subc.cc.u64 d_6, %18, %29;\n\t"
+      "subc.cc.u64 d_7, %19, %30;\n\t"
+      "subc.cc.u64 d_8, %20, %31;\n\t"
+      "subc.cc.u64 d_9, %21, %32;\n\t"
+      "subc.cc.u64 d_10, %22, %33;\n\t"
+      "subc.u64 %11, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "mov.b64 %9, d_9;\n\t"
+      "mov.b64 %10, d_10;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(d_reg.r[9]),
+        "=l"(d_reg.r[10]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(b_reg.r[0]),
+        "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]), "l"(b_reg.r[5]), "l"(b_reg.r[6]),
+        "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]));
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
@@ -659,9 +1238,152 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 13> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %14, %27;\n\t"
+      "subc.cc.u64 %1, %15, %28;\n\t"
+      "subc.cc.u64 %2, %16, %29;\n\t"
+      "subc.cc.u64 %3, %17, %30;\n\t"
+      "subc.cc.u64 %4, %18, %31;\n\t"
+      "subc.cc.u64 %5, %19, %32;\n\t"
+      "subc.cc.u64 %6, %20, %33;\n\t"
+      "subc.cc.u64 %7, %21, %34;\n\t"
+      "subc.cc.u64 %8, %22, %35;\n\t"
+      "subc.cc.u64 %9, %23, %36;\n\t"
+      "subc.cc.u64 %10, %24, %37;\n\t"
+      "subc.cc.u64 %11, %25, %38;\n\t"
+      "subc.cc.u64 %12, %26, %39;\n\t"
+      "subc.u64 %13, 0, 0;"
+      : "=&l"(d_reg.r[0]), "=&l"(d_reg.r[1]), "=&l"(d_reg.r[2]), "=&l"(d_reg.r[3]), "=&l"(d_reg.r[4]),
+        "=&l"(d_reg.r[5]), "=&l"(d_reg.r[6]), "=&l"(d_reg.r[7]), "=&l"(d_reg.r[8]), "=&l"(d_reg.r[9]),
+        "=&l"(d_reg.r[10]), "=&l"(d_reg.r[11]), "=&l"(d_reg.r[12]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
+        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
+        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
+        "l"(b_reg.r[11]), "l"(b_reg.r[12]));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<13>;\n\t"
+      "sub.cc.u64 d_0, %14, %27;\n\t"
+      "subc.cc.u64 d_1, %15, %28;\n\t"
+      "subc.cc.u64 d_2, %16, %29;\n\t"
+      "subc.cc.u64 d_3, %17, %30;\n\t"
+      "subc.cc.u64 d_4, %18, %31;\n\t"
+      "subc.cc.u64 d_5, %19, %32;\n\t"
+      "subc.cc.u64 d_6, %20, %33;\n\t"
+      "subc.cc.u64 d_7, %21, %34;\n\t"
+      "subc.cc.u64 d_8, %22, %35;\n\t"
+      "subc.cc.u64 d_9, %23, %36;\n\t"
+      "subc.cc.u64 d_10, %24, %37;\n\t"
+      "subc.cc.u64 d_11, %25, %38;\n\t"
+      "subc.cc.u64 d_12, %26, %39;\n\t"
+      "subc.u64 %13, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "mov.b64 %9, d_9;\n\t"
+      "mov.b64 %10, d_10;\n\t"
+      "mov.b64 %11, d_11;\n\t"
+      "mov.b64 %12, d_12;\n\t"
+      "}"
+      : "=l"(d_reg.r[0]), "=l"(d_reg.r[1]), "=l"(d_reg.r[2]), "=l"(d_reg.r[3]), "=l"(d_reg.r[4]),
+        "=l"(d_reg.r[5]), "=l"(d_reg.r[6]), "=l"(d_reg.r[7]), "=l"(d_reg.r[8]), "=l"(d_reg.r[9]),
+        "=l"(d_reg.r[10]), "=l"(d_reg.r[11]), "=l"(d_reg.r[12]), "=l"(borrow)
+      : "l"(a_reg.r[0]), "l"(a_reg.r[1]), "l"(a_reg.r[2]), "l"(a_reg.r[3]), "l"(a_reg.r[4]), "l"(a_reg.r[5]),
+        "l"(a_reg.r[6]), "l"(a_reg.r[7]), "l"(a_reg.r[8]), "l"(a_reg.r[9]), "l"(a_reg.r[10]), "l"(a_reg.r[11]),
+        "l"(a_reg.r[12]), "l"(b_reg.r[0]), "l"(b_reg.r[1]), "l"(b_reg.r[2]), "l"(b_reg.r[3]), "l"(b_reg.r[4]),
+        "l"(b_reg.r[5]), "l"(b_reg.r[6]), "l"(b_reg.r[7]), "l"(b_reg.r[8]), "l"(b_reg.r[9]), "l"(b_reg.r[10]),
+        "l"(b_reg.r[11]), "l"(b_reg.r[12]));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
+    PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
+    detail::registers<uint64_t, 16> d_reg;
+    uint64_t borrow;
+    auto a_reg = detail::each_to<uint64_t>(a);
+    auto b_reg = detail::each_to<uint64_t>(b);
+#if PTXGEN_EARLY_CLOBBER
+    asm(
+      "sub.cc.u64 %0, %17, %33;\n\t"
+      "subc.cc.u64 %1, %18, %34;\n\t"
+      "subc.cc.u64 %2, %19, %35;\n\t"
+      "subc.cc.u64 %3, %20, %36;\n\t"
+      "subc.cc.u64 %4, %21, %37;\n\t"
+      "subc.cc.u64 %5, %22, %38;\n\t"
+      "subc.cc.u64 %6, %23, %39;\n\t"
+      "subc.cc.u64 %7, %24, %40;\n\t"
+      "subc.cc.u64 %8, %25, %41;\n\t"
+      "subc.cc.u64 %9, %26, %42;\n\t"
+      "subc.cc.u64 %10, %27, %43;\n\t"
+      "subc.cc.u64 %11, %28, %44;\n\t"
+      "subc.cc.u64 %12, %29, %45;\n\t"
+      "subc.cc.u64 %13, %30, %46;\n\t"
+      "subc.cc.u64 %14, %31, %47;\n\t"
+      "subc.cc.u64 %15, %32, %48;\n\t"
+      "subc.u64 %16, 0, 0;"
+      : PTXGEN_EACH_16("=&l", d_reg.r), "=l"(borrow)
+      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r));
+#else
+    asm(
+      "{\n\t"
+      ".reg .b64 d_<16>;\n\t"
+      "sub.cc.u64 d_0, %17, %33;\n\t"
+      "subc.cc.u64 d_1, %18, %34;\n\t"
+      "subc.cc.u64 d_2, %19, %35;\n\t"
+      "subc.cc.u64 d_3, %20, %36;\n\t"
+      "subc.cc.u64 d_4, %21, %37;\n\t"
+      "subc.cc.u64 d_5, %22, %38;\n\t"
+      "subc.cc.u64 d_6, %23, %39;\n\t"
+      "subc.cc.u64 d_7, %24, %40;\n\t"
+      "subc.cc.u64 d_8, %25, %41;\n\t"
+      "subc.cc.u64 d_9, %26, %42;\n\t"
+      "subc.cc.u64 d_10, %27, %43;\n\t"
+      "subc.cc.u64 d_11, %28, %44;\n\t"
+      "subc.cc.u64 d_12, %29, %45;\n\t"
+      "subc.cc.u64 d_13, %30, %46;\n\t"
+      "subc.cc.u64 d_14, %31, %47;\n\t"
+      "subc.cc.u64 d_15, %32, %48;\n\t"
+      "subc.u64 %16, 0, 0;\n\t"
+      "mov.b64 %0, d_0;\n\t"
+      "mov.b64 %1, d_1;\n\t"
+      "mov.b64 %2, d_2;\n\t"
+      "mov.b64 %3, d_3;\n\t"
+      "mov.b64 %4, d_4;\n\t"
+      "mov.b64 %5, d_5;\n\t"
+      "mov.b64 %6, d_6;\n\t"
+      "mov.b64 %7, d_7;\n\t"
+      "mov.b64 %8, d_8;\n\t"
+      "mov.b64 %9, d_9;\n\t"
+      "mov.b64 %10, d_10;\n\t"
+      "mov.b64 %11, d_11;\n\t"
+      "mov.b64 %12, d_12;\n\t"
+      "mov.b64 %13, d_13;\n\t"
+      "mov.b64 %14, d_14;\n\t"
+      "mov.b64 %15, d_15;\n\t"
+      "}"
+      : PTXGEN_EACH_16("=l", d_reg.r), "=l"(borrow)
+      : PTXGEN_EACH_16("l", a_reg.r), PTXGEN_EACH_16("l", b_reg.r));
+#endif
+    detail::assign(d, d_reg);
+    return detail::to<DType>(borrow);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements; b has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show sub.cc`");
+      "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see `ptxgen show sub.cc`");
   }
 }
 
