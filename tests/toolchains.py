@@ -19,6 +19,9 @@ _OLDER = {
     "ptxas-12.9": "cu129/nvidia/cuda_nvcc/bin/ptxas",
     "nvrtc-12.0": "cu120/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
     "nvrtc-12.9": "cu129/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+    "ptxas-12.0": "ptxas120/nvidia/cuda_nvcc/bin/ptxas",
+    "ptxas-12.4": "ptxas124/nvidia/cuda_nvcc/bin/ptxas",
+    "ptxas-13.0": "cu130/nvidia/cu13/bin/ptxas",
     "nvcc-13.0": "cu130/nvidia/cu13/bin/nvcc",
 }
 

@@ -6,7 +6,7 @@ import functools
 import zlib
 from dataclasses import dataclass, field
 
-from ptxgen.cxx import asm, checks, tags
+from ptxgen.cxx import asm, checks, hazards, tags
 from ptxgen.cxx.cases import Case, Dispatch
 from ptxgen.cxx.tags import Box, Combination, Selector
 from ptxgen.spec.gates import Gate
@@ -43,7 +43,7 @@ def build(dispatch: Dispatch, macro: str) -> Body:
     cases, check = dispatch.cases, checks.Checks(dispatch, macro)
     shared = [pair for pair in cases[0].shape if all(pair in case.shape for case in cases)]
     of_target, gates_left = check.of_target()
-    of_arguments = [check.of_arguments(case) for case in cases]
+    of_arguments = [check.of_arguments(case) + hazards.calls(case, dispatch.selectors, macro) for case in cases]
     everywhere = [lines for lines in of_arguments[0] if all(lines in each for each in of_arguments)]
     common = check.of_tags() + check.of_types(shared) + [line for lines in everywhere for line in lines] + of_target
     branches, writer = [], _Writer(dispatch, macro, check.subject)

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from ptxgen.cxx import availability
+from ptxgen.cxx import availability, hazards
 from ptxgen.cxx.layout import is_late, layout
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
@@ -70,6 +70,10 @@ class Renderer:
         instruction = lowered.instruction
         if instruction.stem.lower() in RESERVED or instruction.stem in self.tables.meanings:
             raise InputError.of(f"the name {instruction.name!r} is taken by ptxgen's own files", instruction.where)
+        if warnings := hazards.warnings(instruction, self.style.macro):
+            header = f"{self.style.prefix}/detail/{hazards.support(instruction.stem)}.cuh"
+            context = {"instruction": instruction, "warnings": warnings}
+            yield self.header("cuda/hazards.cuh.j2", header, instruction.source, **context)
         if instruction.header == "split":
             for function in lowered.functions:
                 yield from self._wrappers(instruction, function.header, [function])
@@ -88,6 +92,7 @@ class Renderer:
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
         relative = header.removeprefix(f"{self.style.prefix}/")
         found = layout(functions, self.tables, self.style.macro)
+        found.supports.extend([hazards.support(instruction.stem)] if instruction.hazards else [])
         twin = f"detail/literal/{relative}" if found.form_lists else ""
         context = {"instruction": instruction, "functions": functions, "up": "../" * relative.count("/"), **vars(found)}
         yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, **context)

@@ -22,6 +22,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/hazards/atom.cuh"
 
 #define PTXGEN_HAS_ATOM (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -421,6 +422,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     float d;
@@ -436,6 +438,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     double d;
 #if PTXGEN_CAN_SPLICE
@@ -450,6 +453,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -466,6 +470,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -614,6 +619,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -2392,6 +2398,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3229,6 +3236,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.bf16x2 %0, [%1], %2;", 3, Sem, Scope)
@@ -5270,6 +5278,7 @@ PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<
       : "memory");
     return d;
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
     float d;
     PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)

@@ -20,6 +20,7 @@
 #include "detail/tags/cop.cuh"
 #include "detail/operands/copy_bytes.cuh"
 #include "detail/operands/zero_if.cuh"
+#include "detail/hazards/cp_async.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_CA (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -183,6 +184,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -217,6 +219,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
@@ -252,6 +255,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -454,6 +458,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
@@ -501,6 +506,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
@@ -550,6 +556,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
@@ -715,6 +722,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -749,6 +757,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
@@ -784,6 +793,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
+  PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
   PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(

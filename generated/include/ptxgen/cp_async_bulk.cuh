@@ -26,6 +26,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/hazards/cp_async_bulk.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -126,6 +127,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
       :
@@ -160,6 +162,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
     :
@@ -191,6 +195,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
@@ -240,6 +246,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
       :
@@ -263,6 +270,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "r"(detail::as_shared(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_shared(barrier))
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster && From == dot_space::global) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
       :
       : "r"(detail::as_cluster(dst)), "l"(detail::as_generic(src)), "r"(size), "r"(detail::as_cluster(barrier))
@@ -314,6 +322,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cluster.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
       :
@@ -351,6 +360,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
@@ -386,6 +397,8 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
@@ -482,6 +495,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
@@ -515,6 +530,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
@@ -564,6 +581,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
       :
@@ -578,6 +596,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
       :
@@ -621,6 +640,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
@@ -657,6 +678,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
@@ -799,6 +822,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, [%3], %4;"
     :
@@ -830,6 +855,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
@@ -864,6 +891,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
@@ -899,6 +928,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
@@ -930,6 +961,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
@@ -963,6 +996,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
@@ -998,6 +1033,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
@@ -1034,6 +1071,8 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)

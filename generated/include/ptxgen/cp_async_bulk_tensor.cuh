@@ -33,6 +33,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/hazards/cp_async_bulk_tensor.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -169,6 +170,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4%5 [%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
       :
@@ -183,6 +185,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup, ReportMechanism)
       :
@@ -197,6 +200,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
       :
@@ -211,6 +215,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
       :
@@ -225,6 +230,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
@@ -239,6 +245,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%4 [%0], [%1, {%2}], [%3];", 4, CtaGroup)
       :
@@ -258,6 +265,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup)
       :
@@ -277,6 +285,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup)
       :
@@ -296,6 +305,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup)
       :
@@ -315,6 +325,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
       :
@@ -359,6 +370,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
@@ -666,6 +679,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
@@ -680,6 +694,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
@@ -694,6 +709,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
@@ -708,6 +724,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
@@ -723,6 +740,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -738,6 +756,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
@@ -757,6 +776,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
@@ -776,6 +796,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
@@ -795,6 +816,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
@@ -814,6 +836,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
@@ -859,6 +882,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
@@ -1176,6 +1201,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
       :
@@ -1191,6 +1217,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -1207,6 +1234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
       :
@@ -1222,6 +1250,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup)
       :
@@ -1241,6 +1270,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
       :
@@ -1261,6 +1291,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup)
       :
@@ -1308,6 +1339,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
@@ -1540,6 +1573,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
@@ -1556,6 +1590,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -1572,6 +1607,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
@@ -1587,6 +1623,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
@@ -1606,6 +1643,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
@@ -1626,6 +1664,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
       :
@@ -1674,6 +1713,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
@@ -1982,6 +2023,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
     :
@@ -2015,6 +2058,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
@@ -2068,6 +2113,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
@@ -2084,6 +2130,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
@@ -2123,6 +2170,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -2218,6 +2267,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
     :
@@ -2252,6 +2303,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
@@ -2307,6 +2360,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -2324,6 +2378,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
@@ -2364,6 +2419,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -2478,6 +2535,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
@@ -2496,6 +2554,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
@@ -2514,6 +2573,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
@@ -2531,6 +2591,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
@@ -2547,6 +2608,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
@@ -2563,6 +2625,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
@@ -2605,6 +2668,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -2820,6 +2885,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -2838,6 +2904,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -2856,6 +2923,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
@@ -2873,6 +2941,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
@@ -2889,6 +2958,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
@@ -2906,6 +2976,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
@@ -2950,6 +3021,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3178,6 +3251,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
       :
@@ -3194,6 +3268,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -3210,6 +3285,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -3225,6 +3301,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
       :
@@ -3239,6 +3316,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
       :
@@ -3253,6 +3331,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
       :
@@ -3294,6 +3373,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3508,6 +3589,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -3524,6 +3606,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -3540,6 +3623,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -3555,6 +3639,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
@@ -3569,6 +3654,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
@@ -3584,6 +3670,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
@@ -3627,6 +3714,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3908,6 +3997,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
       :
@@ -3922,6 +4012,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
       :
@@ -3936,6 +4027,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
       :
@@ -3950,6 +4042,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
@@ -3965,6 +4058,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
       :
@@ -4019,6 +4113,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, CtaGroup, ReportMechanism)
@@ -4061,6 +4156,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4155,6 +4252,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4176,6 +4274,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4201,6 +4300,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4229,6 +4329,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4474,6 +4575,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
@@ -4488,6 +4590,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
@@ -4502,6 +4605,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
@@ -4517,6 +4621,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -4533,6 +4638,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -4589,6 +4695,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
@@ -4633,6 +4740,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4730,6 +4839,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4753,6 +4863,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4780,6 +4891,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4809,6 +4921,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5051,6 +5164,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5130,6 +5245,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5204,6 +5321,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5251,6 +5370,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5365,6 +5486,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5448,6 +5571,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5525,6 +5650,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -5574,6 +5701,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -5700,6 +5829,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
       :
@@ -5740,6 +5870,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -5797,6 +5929,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -5839,6 +5972,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -5883,6 +6018,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
@@ -5928,6 +6065,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -5973,6 +6112,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -6020,6 +6161,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -6078,6 +6221,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
       :
@@ -6093,6 +6237,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -6109,6 +6254,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "h"(offsets[2]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
       :
@@ -6152,6 +6298,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -6234,6 +6382,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -6250,6 +6399,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -6266,6 +6416,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
       :
@@ -6310,6 +6461,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -6393,6 +6546,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -6409,6 +6563,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -6425,6 +6580,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
       :
@@ -6468,6 +6624,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -6550,6 +6708,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -6566,6 +6725,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -6582,6 +6742,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
@@ -6626,6 +6787,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -6707,6 +6870,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -6723,6 +6887,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -6739,6 +6904,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
       :
@@ -6782,6 +6948,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -6864,6 +7032,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -6880,6 +7049,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -6896,6 +7066,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
+    PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
       :
@@ -6940,6 +7111,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7011,6 +7184,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7081,6 +7256,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7151,6 +7328,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7222,6 +7401,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7293,6 +7474,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7363,6 +7546,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7433,6 +7618,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7504,6 +7691,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7575,6 +7764,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7645,6 +7836,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7715,6 +7908,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -7786,6 +7981,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
+  PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");

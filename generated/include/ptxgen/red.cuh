@@ -22,6 +22,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/formats.cuh"
+#include "detail/hazards/red.cuh"
 
 #define PTXGEN_HAS_RED (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RED_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -365,6 +366,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -378,6 +380,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
@@ -390,6 +393,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -404,6 +408,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -488,6 +493,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -1669,6 +1675,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
     PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
@@ -2418,6 +2425,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope)
       :
@@ -4266,6 +4274,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
     PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
       :

@@ -13,6 +13,7 @@
 
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/hazards/setmaxnreg.cuh"
 
 #define PTXGEN_HAS_SETMAXNREG_INC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_SETMAXNREG_DEC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -38,6 +39,7 @@ template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");
+  PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
   PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.inc.sync.aligned.u32", true);
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
@@ -56,6 +58,7 @@ template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");
+  PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
   PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.dec.sync.aligned.u32", true);
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(CountImm));
 }

@@ -14,6 +14,7 @@
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 #include "detail/tags/space.cuh"
+#include "detail/hazards/tensormap_replace.cuh"
 
 #define PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_RANK ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -319,6 +320,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
+  PTXGEN_WARN_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT(true);
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_stride.b1024.b64", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"

@@ -1,0 +1,153 @@
+"""Shows each hazard's fault in what ptxas makes of a small kernel. The kernels are plain PTX and use no wrapper.
+
+To see which releases have which fault: python -m tests.misuse.faults PTXAS...
+"""
+
+import functools
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ptxgen.toolchain.ptxas import Ptxas
+from tests import toolchains
+
+MODULE = """\
+.version {version}
+.target {target}
+.address_size 64
+.extern .shared .align 128 .b8 tile[];
+.visible .entry kernel(.param .u64 in_pointer, .param .u64 in_wide, .param .u32 in_word) .maxntid 384 .minnctapersm 1 {{
+  .reg .b64 pointer, wide; .reg .b32 word; .reg .b16 mask;
+  ld.param.u64 pointer, [in_pointer]; ld.param.u64 wide, [in_wide]; ld.param.u32 word, [in_word];
+  cvt.u16.u32 mask, word;
+  {body}
+}}
+"""
+
+# The destination is the sum of a part for each thread and a part for the whole warp, which moves in a loop.
+COPY_LOOP = """
+  .reg .b32 thread, base, to, step, round, lap; .reg .b64 policy, from; .reg .pred more;
+  createpolicy.fractional.L2::evict_first.b64 policy;
+  mov.u32 thread, %tid.x; mov.u32 base, tile; mad.lo.u32 base, thread, 16, base;
+  mad.wide.u32 from, thread, 16, pointer; mov.u32 step, 0; mov.u32 round, 0;
+again: .pragma "nounroll";
+  div.u32 lap, round, 3; mad.lo.s32 to, lap, -12288, base; add.u32 to, to, step;
+  cp.async.cg.shared.global.L2::cache_hint [to], [from], 16, policy;
+  cp.async.cg.shared.global.L2::cache_hint [to + 2048], [from + 2048], 16, policy;
+  add.u64 from, from, 4096; add.u32 step, step, 4096; add.u32 round, round, 1;
+  setp.lt.s32 more, round, word; @more bra again;
+  cp.async.wait_all;
+"""
+STRIDE = 0x7654320
+
+
+@dataclass(frozen=True)
+class Assembled:
+    cubin: bytes
+    log: str
+
+    @functools.cached_property
+    def sass(self):
+        with tempfile.NamedTemporaryFile(suffix=".cubin") as file:
+            Path(file.name).write_bytes(self.cubin)
+            command = [toolchains.tool("nvdisasm"), "-c", file.name]
+            return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
+
+
+def assemble(ptxas, body, target, flags=()):
+    """None if this ptxas lacks the target or the form."""
+    if target not in ptxas.targets:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        source, cubin = Path(folder, "kernel.ptx"), Path(folder, "kernel.cubin")
+        source.write_text(MODULE.format(version=ptxas.newest_ptx, target=target, body=body))
+        options = ["--compile-only"] if "rdc" in flags else []
+        command = [ptxas.path, f"-arch={target}", *options, source, "-o", cubin]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+        return None if done.returncode else Assembled(cubin.read_bytes(), done.stdout + done.stderr)
+
+
+def reads_unwritten_registers(made):
+    copies = "".join(re.findall(r"LDGSTS.*", made.sass))
+    written = set(re.findall(r"\b(?:U[A-Z0-9_.]+|[SR]2UR|LDCU\S*) (?:U?P\w+, )?(UR\d+)", made.sass))
+    assert copies
+    return not written.issuperset(re.findall(r"UR\d+", copies))
+
+
+def has_no_remote_loop(made):
+    """ptxas tries an `ATOM` that other blocks refuse. What it falls back to must be a loop, not a load and a store."""
+    return bool(re.search(r"\bST\.E", made.sass)) and not re.search(r"\bATOM\.E\.CAS", made.sass)
+
+
+@dataclass(frozen=True)
+class Probe:
+    instruction: str
+    hazard: str
+    body: str
+    shows: Callable[[Assembled], bool]
+    targets: tuple[str, ...]
+    flags: tuple[str, ...] = ()
+
+
+CLUSTERS = ("sm_90", "sm_100", "sm_120")
+SUFFIXED = ("sm_90", "sm_90a", "sm_100", "sm_100f", "sm_103a", "sm_110a", "sm_120", "sm_120a")
+BULK_COPIES = {
+    "cp.async.bulk": "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes%s"
+    " [word], [pointer], 64, [tile]%s;",
+    "cp.async.bulk.tensor": "cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes%s"
+    " [word], [pointer, {word}], [tile]%s;",
+}
+
+
+def _update(instruction, operation):
+    value = "wide" if "64" in operation else "word"
+    result = f"{value}, " if instruction == "atom" else ""
+    return f"{instruction}.relaxed.cluster.shared::cluster.{operation} {result}[word], {value};"
+
+
+def _probes():
+    yield Probe(
+        "cp.async", "cp_async_cache_policy", COPY_LOOP, reads_unwritten_registers, ("sm_89", *CLUSTERS)
+    )
+    for flags in ((), ("rdc",)):
+        body, targets = "setmaxnreg.dec.sync.aligned.u32 40;", ("sm_90a", "sm_100a", "sm_120a")
+        yield Probe("setmaxnreg", "setmaxnreg_rdc", body, lambda made: "USETMAXREG" not in made.sass, targets, flags)
+    for name, copy in BULK_COPIES.items():
+        plain, multicast = copy % ("", ""), copy % (".multicast::cluster", ", mask")
+        yield Probe(name, "cluster_copy_driver_call", plain, lambda made: b"__cuda_syscall" in made.cubin, SUFFIXED)
+        yield Probe(name, "multicast_advisory", multicast, lambda made: "Advisory" in made.log, SUFFIXED)
+    for name, hazard, operations in [
+        ("atom", "remote_atomic", ["min.u64", "and.b64", "add.noftz.f16x2"]),
+        ("red", "remote_atomic", ["max.s64", "or.b64", "xor.b64", "add.noftz.bf16x2"]),
+        ("atom", "remote_float_add", ["add.f32"]),
+        ("red", "remote_float_add", ["add.f64"]),
+    ]:
+        for operation in operations:
+            targets = CLUSTERS if operation in ("min.u64", "add.noftz.bf16x2", "add.f64") else CLUSTERS[:1]
+            yield Probe(name, hazard, _update(name, operation), has_no_remote_loop, targets)
+    # A tensor map holds a stride divided by 16, so a ptxas that takes bytes never has the stride itself as a constant.
+    body = f"tensormap.replace.tile.global_stride.global.b1024.b64 [pointer], 0, {STRIDE};"
+    stored = STRIDE.to_bytes(4, "little")
+    yield Probe("tensormap.replace", "tensormap_stride_unit", body, lambda made: stored in made.cubin, ("sm_90a",))
+
+
+PROBES = list(_probes())
+
+
+def observe(probe, ptxas):
+    """Whether the fault shows, for each target on which this ptxas has the form."""
+    made = {target: assemble(ptxas, probe.body, target, probe.flags) for target in probe.targets}
+    return {target: probe.shows(result) for target, result in made.items() if result}
+
+
+if __name__ == "__main__":
+    for shown in PROBES:
+        print(shown.hazard, *shown.flags, "in", shown.body if "\n" not in shown.body else shown.instruction)
+        for assembler in (Ptxas.at(Path(path)) for path in sys.argv[1:]):
+            seen = observe(shown, assembler)
+            faulty, right = (" ".join(name for name in seen if seen[name] == wanted) for wanted in (True, False))
+            print(f"  {assembler}  faulty: {faulty or '-'}  right: {right or '-'}", flush=True)
