@@ -133,7 +133,8 @@ class Project:
         )
         stems = [each.instruction.stem for each in self._rendered]
         extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
-        return [*renderer.support([lowered.instruction for lowered in self._rendered]), *own, *extras]
+        support = renderer.support([lowered.instruction for lowered in self._rendered])
+        return list({file.path: file for file in (*support, *own, *extras)}.values())
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""

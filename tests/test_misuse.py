@@ -6,6 +6,7 @@ import pytest
 
 from tests import toolchains
 
+OPTIONS = [f"-I{toolchains.INCLUDE}", "-DPTXGEN_EAGER_GATES"]
 CASES = {
     "wrong target": (
         "elect_sync",
@@ -15,7 +16,7 @@ CASES = {
     "a target": (
         "setmaxnreg",
         "setmaxnreg_inc<64>();",
-        "; build with -gencode arch=compute_90a,code=sm_90a; this build is for sm_80",
+        "sm_80 has no such instruction, so guard the call with #if PTXGEN_HAS_SETMAXNREG_INC",
     ),
     "stand-in": (
         "ptx",
@@ -58,7 +59,7 @@ CASES = {
 def refusal(compiler, header, statement, target="sm_80"):
     kernel = "__attribute__((global))" if compiler.startswith("clang") else "__global__"
     source = f"#include <ptxgen/{header}.cuh>\nusing namespace ptxgen;\n{kernel} void k(int* p) {{\n{statement}\n}}"
-    done = toolchains.compiler(compiler).compile(source, target, [f"-I{toolchains.INCLUDE}"])
+    done = toolchains.compiler(compiler).compile(source, target, OPTIONS)
     assert not done.ptx
     assert re.search(r"source\.cu(:4:|\(4\))|at line 4 of \S*source\.cu", done.log), done.log
     # Compilers quote the assertion's source as well; only the message itself counts.
@@ -77,7 +78,7 @@ def test_an_old_toolkit():
         "nvrtc-12.0", "mbarrier_arrive", "mbarrier_arrive(sem_relaxed, scope_cta, space_shared, (long*) p);", "sm_90"
     )
     assert (
-        "with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later); this build is for sm_90 with PTX 8.0"
+        "with sem_relaxed needs sm_90 or later with PTX 8.6 (CUDA 12.8 or later); this build is for sm_90 with PTX 8.0"
         in found
     )
 
@@ -91,11 +92,7 @@ def test_the_long_tail_on_a_compiler_that_cannot_splice(compiler):
 def test_the_cluster_example_names_its_target():
     source = (toolchains.ROOT / "examples/cluster_exchange.cu").read_text()
     line = next(n for n, text in enumerate(source.splitlines(), 1) if "ptx::mbarrier_arrive_expect_tx" in text)
-    log = (
-        toolchains.compiler("nvcc")
-        .compile(source, "sm_80", [f"-I{toolchains.INCLUDE}", f"-I{toolchains.ROOT}/examples"])
-        .log
-    )
+    log = toolchains.compiler("nvcc").compile(source, "sm_80", [*OPTIONS, f"-I{toolchains.ROOT}/examples"]).log
     assert re.search(
         rf"expect_tx\S* needs sm_90 or later(?:(?!error).)*at line {line} of \S*source\.cu", log, re.DOTALL
     ), log

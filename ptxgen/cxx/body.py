@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import functools
 import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ptxgen.cxx import asm, checks, hazards, tags
+from ptxgen.cxx import asm, availability, checks, hazards, tags
 from ptxgen.cxx.cases import Case, Dispatch
+from ptxgen.cxx.needs import Need, Needs
 from ptxgen.cxx.tags import Box, Combination, Selector
 from ptxgen.spec.gates import Gate
 
@@ -37,12 +39,25 @@ class Body:
     otherwise: list[str] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)  # whose check macros it uses
     form_lists: list[FormList] = field(default_factory=list)
+    needs_splicing: bool = False
 
 
-def build(dispatch: Dispatch, macro: str) -> Body:
+def build(dispatch: Dispatch, macro: str, guard_of: Callable[[Need], str]) -> Body:
+    """`guard_of` names the macro that tests for a need, for the advice of a refusal."""
     cases, check = dispatch.cases, checks.Checks(dispatch, macro)
     shared = [pair for pair in cases[0].shape if all(pair in case.shape for case in cases)]
-    of_target, gates_left = check.of_target()
+    needs, gates = Needs(dispatch), []
+
+    def refusals(needed: Iterable[Need]) -> list[str]:
+        lines = []
+        for need in needed:
+            gates.append(need.gate)
+            name = availability.check(need.gate, cases[0].leaf.variant.tables, macro).name
+            what = f"{check.opcode} with {need.said}" if need.said else check.opcode
+            lines.append(f'{name}("{what}", "{guard_of(need)}", {need.when});')
+        return lines
+
+    of_target = refusals(needs.common)
     of_arguments = [check.of_arguments(case) + hazards.calls(case, dispatch.selectors, macro) for case in cases]
     everywhere = [lines for lines in of_arguments[0] if all(lines in each for each in of_arguments)]
     common = check.of_tags() + check.of_types(shared) + [line for lines in everywhere for line in lines] + of_target
@@ -52,10 +67,10 @@ def build(dispatch: Dispatch, macro: str) -> Body:
         terms += filter(None, [tags.condition(dispatch.selectors, frozenset(case.rows), dispatch.domain)])
         terms += [f"({checks.range_test(a, p)})" for a, p in case.operands if case.by_immediate and a.role == "imm"]
         lines = [line for each in own if each not in everywhere for line in each]
-        lines += check.of_branch_target(case, gates_left) + writer.statements(case)
+        lines += refusals(needs.of(case)) + writer.statements(case)
         branches.append(Branch(" && ".join(terms), lines))
     return Body(
-        common, branches, check.no_form() if branches[0].condition else [], list(check.gates), writer.form_lists
+        common, branches, check.no_form() if branches[0].condition else [], gates, writer.form_lists, writer.splices
     )
 
 
@@ -82,6 +97,7 @@ class _Writer:
         self.signature, self.selectors = dispatch.signature, tuple(dispatch.selectors)
         self.macro, self.subject = macro, subject
         self.form_lists: list[FormList] = []
+        self.splices = False
 
     def statements(self, case: Case) -> list[str]:
         statement = asm.statement(case.leaf, self.signature, self.macro)
@@ -102,6 +118,7 @@ class _Writer:
             first, second = ([f"  {line}" for line in form] for form in forms)
             return [f"if constexpr ({_test(selectors, next(iter(case.rows)), case.box)})", *first, "else", *second]
         spliced = statement.spliced({name: selectors[n].constant for name, n in open_.items()})
+        self.splices = True
         if not case.everyday:
             return [f'{macro}_NEEDS_SPLICING("{self.subject}");', *spliced]
         complete = len(case.everyday) == len(case.rows)

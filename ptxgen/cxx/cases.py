@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 
@@ -13,13 +14,10 @@ from ptxgen.cxx.signature import Signature, match
 from ptxgen.cxx.tags import ABSENT, Box, Combination, Selector
 from ptxgen.errors import InputError
 from ptxgen.spec.conditions import Row
-from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.gates import Gate
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
-
-# Compilers that know a later PTX version can splice.
-LAST_PTX_WITHOUT_SPLICING = Version(8, 5)
 
 
 def is_bits(match: str) -> bool:
@@ -27,8 +25,22 @@ def is_bits(match: str) -> bool:
     return match[:1] == "b" and match[1:].isdigit()
 
 
+@dataclass(frozen=True)
+class Group:
+    """The forms of one case to which the same requirements of the spec apply."""
+
+    requirements: tuple[Gate, ...]
+    gate: Gate  # where all of those are met
+    forms: list[Combination]
+    box: Box
+
+
 class Case:
-    """A leaf inside its wrapper: the operand types and tags that select it."""
+    """A leaf seen from inside its wrapper: one `if constexpr` branch, and what makes a call take it.
+
+    In `atom(sem, scope, space, op, addr, value)`, the case of `atom.<sem>.<scope>.global.<op>.u32` has the `shape`
+    "what `addr` points to is u32". Its `rows` map each combination of tags that it takes to a row of the spec.
+    """
 
     def __init__(self, leaf: Leaf, signature: Signature, selectors: Sequence[Selector]) -> None:
         self.leaf, self.signature = leaf, signature
@@ -48,17 +60,31 @@ class Case:
             )
         self.combinations: list[Combination] = list(zip(*columns, strict=True)) or [()] * len(leaf.rows)
         self.rows: dict[Combination, Row] = dict(zip(self.combinations, leaf.rows, strict=True))
-        self.by_gates: dict[tuple[Gate, ...], list[Combination]] = {}
-        alike: dict[Row, list[Combination]] = defaultdict(list)
-        for combination, key in zip(self.combinations, map(leaf.variant.gate_key, leaf.rows), strict=True):
-            alike[key].append(combination)
-        for found in alike.values():
-            self.by_gates.setdefault(leaf.variant.gates_of(self.rows[found[0]]), []).extend(found)
         self.by_immediate = False  # whether an immediate's value tells it from another case
 
     @cached_property
     def box(self) -> Box:
         return tags.bounds(self.rows)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        variant = self.leaf.variant
+        alike: dict[Row, list[Combination]] = defaultdict(list)
+        for combination, key in zip(self.combinations, map(variant.gate_key, self.leaf.rows), strict=True):
+            alike[key].append(combination)
+        required: dict[tuple[Gate, ...], list[Combination]] = {}
+        for forms in alike.values():
+            required.setdefault(variant.gates_of(self.rows[forms[0]]), []).extend(forms)
+        meet = variant.tables.targets.meet
+        return [
+            Group(gates, meet(gates), forms, self.box if len(required) == 1 else tags.bounds(forms))
+            for gates, forms in required.items()
+        ]
+
+    @cached_property
+    def type_names(self) -> tuple[str, ...]:
+        """The PTX types of the operands whose C++ type the caller chooses."""
+        return tuple(dict.fromkeys(a.type.name for a, p in self.operands if a.type and p.checked))
 
     def takes_other_immediates_than(self, other: Case) -> bool:
         return any(
@@ -81,9 +107,9 @@ class Case:
             hints = len(combination) - count - combination[count:].count(ABSENT)
             return not hints or (hints == 1 and count - combination[:count].count(ABSENT) <= 1)
 
-        meet = self.leaf.variant.tables.targets.meet
-        old = (found for gates, found in self.by_gates.items() if meet(gates).least <= LAST_PTX_WITHOUT_SPLICING)
-        return [each for found in old for each in (filter(plain, found) if self.signature.hints else found)]
+        newest = self.leaf.variant.tables.compilers.written_out_to_ptx
+        old = [form for group in self.groups if group.gate.least <= newest for form in group.forms]
+        return list(filter(plain, old)) if self.signature.hints else old
 
 
 class Dispatch:
@@ -100,12 +126,26 @@ class Dispatch:
 
     @cached_property
     def domain(self) -> Box:
-        return tuple(tuple(sorted(set().union(*each))) for each in zip(*(case.box for case in self.cases), strict=True))
+        """For each selector, the tags that at least one case takes."""
+        columns = zip(*(case.box for case in self.cases), strict=True)
+        return tuple(tuple(sorted(set().union(*column))) for column in columns)
 
     @cached_property
     def gate(self) -> Gate:
+        """Where at least one form exists."""
         targets = self.cases[0].leaf.variant.tables.targets
-        return targets.join(targets.meet(gates) for case in self.cases for gates in case.by_gates)
+        return targets.join(group.gate for case in self.cases for group in case.groups)
+
+    @cached_property
+    def tag_gates(self) -> list[dict[int, Gate]]:
+        """For each selector and each of its tags: where at least one form with that tag exists."""
+        found: list[dict[int, set[Gate]]] = [defaultdict(set) for _ in self.selectors]
+        for gate, box in {(group.gate, group.box) for case in self.cases for group in case.groups}:
+            for by_tag, chosen in zip(found, box, strict=True):
+                for tag in chosen:
+                    by_tag[tag].add(gate)
+        join = self.cases[0].leaf.variant.tables.targets.join
+        return [{tag: join(gates) for tag, gates in by_tag.items()} for by_tag in found]
 
 
 def _refuse_clashes(cases: Sequence[Case]) -> None:
@@ -113,14 +153,14 @@ def _refuse_clashes(cases: Sequence[Case]) -> None:
     for case in cases:
         rivals = claimed.setdefault(case.shape, [])
         clash = None
-        for rival in (each for each in rivals if not each.rows.keys().isdisjoint(case.rows)):
+        for rival in (other for other in rivals if not other.rows.keys().isdisjoint(case.rows)):
             if case.takes_other_immediates_than(rival):
                 case.by_immediate = rival.by_immediate = True
             else:
                 clash = (rival, min(rival.rows.keys() & case.rows.keys()))
         pair: list[Form] = []
         if clash:
-            pair = [Form(each.leaf.variant, each.rows[clash[1]]) for each in (case, clash[0])]
+            pair = [Form(party.leaf.variant, party.rows[clash[1]]) for party in (case, clash[0])]
         elif len(case.rows) < len(case.leaf.rows):
             lost = next(
                 (c, row) for c, row in zip(case.combinations, case.leaf.rows, strict=True) if case.rows[c] != row

@@ -1,16 +1,15 @@
-"""The compile-time checks of a wrapper's arguments and target, and what they say."""
+"""The compile-time checks of a wrapper's arguments, and what they say."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from ptxgen.cxx import asm, availability, tags, typed
+from ptxgen.cxx import asm, tags, typed
 from ptxgen.cxx.cases import Case, Dispatch, is_bits
 from ptxgen.cxx.signature import Parameter
-from ptxgen.cxx.tags import ABSENT, Combination
+from ptxgen.cxx.tags import ABSENT
 from ptxgen.errors import listing
-from ptxgen.spec.gates import Gate
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.tables import Type
 
@@ -75,9 +74,7 @@ class Checks:
         self.cases, self.selectors, self.domain = dispatch.cases, dispatch.selectors, dispatch.domain
         self.dispatch, self.signature, self.macro = dispatch, dispatch.signature, macro
         self.variant = self.cases[0].leaf.variant
-        self.targets = self.variant.tables.targets
         self.subject = self.cases[0].leaf.function if self.variant.is_snippet else self.variant.instruction
-        self.gates: dict[Gate, None] = {}  # those whose macros the checks so far have used
 
     @cached_property
     def opcode(self) -> str:
@@ -164,44 +161,5 @@ class Checks:
         what = " and ".join(["modifiers"] * bool(self.selectors) + ["operand types"] * bool(accepted)) or "arguments"
         each_time = "depending on the tags, " * bool(self.selectors and any(len(set(k)) > 1 for k in accepted.values()))
         detail = f" ({each_time}{'; '.join(facts)})" if facts else ""
-        message = f"{self.subject} has no form with these {what}{detail}; see `ptxgen show {self.variant.instruction}`"
+        message = f"{self.subject} has no form with these {what}{detail}; see 'ptxgen show {self.variant.instruction}'"
         return _assert("detail::never<Lazy>", message)
-
-    def _needs(self, gate: Gate, when: str = "", said: str = "") -> str:
-        self.gates[gate] = None
-        name = availability.check(gate, self.variant.tables, self.macro).name
-        return f'{name}("{self.opcode}{f" with {said}" if said else ""}", {when or "true"});'
-
-    def of_target(self) -> tuple[list[str], list[Gate]]:
-        """The checks that hold for all branches, and the gates that are left to single branches."""
-        boxes = [(gates, tags.bounds(found)) for case in self.cases for gates, found in case.by_gates.items()]
-        base = self.dispatch.gate
-        lines, left = [self._needs(base)] if base != self.targets.everywhere else [], []
-        for gate in dict.fromkeys(gate for gates, _ in boxes for gate in gates):
-            if (needed := self.targets.meet((base, gate))) == base:
-                continue
-            having, others = ([box for gates, box in boxes if (gate in gates) == wanted] for wanted in (True, False))
-            for n, selector in enumerate(self.selectors):
-                values = {value for box in having for value in box[n]}
-                if all(values.isdisjoint(box[n]) for box in others):
-                    test = tags.condition([selector], frozenset((value,) for value in values), (self.domain[n],))
-                    lines.append(self._needs(needed, test, selector.words(sorted(values))))
-                    break
-            else:
-                left.append(gate)
-        return lines, left
-
-    def of_branch_target(self, case: Case, left: Sequence[Gate]) -> list[str]:
-        applying: dict[frozenset[Combination], list[Gate]] = {}
-        for gate in left:
-            if found := frozenset(c for gates, each in case.by_gates.items() if gate in gates for c in each):
-                applying.setdefault(found, []).append(gate)
-        lines = []
-        for found, needed in applying.items():
-            gate = self.targets.meet((self.dispatch.gate, *needed))
-            if len(found) == len(case.rows):
-                lines.append(self._needs(gate, said="these arguments"))
-            else:
-                when, said = (each(self.selectors, found, case.box) for each in (tags.condition, tags.words))
-                lines.append(self._needs(gate, when, said if len(said) < 60 else "these modifiers"))
-        return lines

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ptxgen.cxx import availability, typed
 from ptxgen.cxx.asm import LIST_LENGTHS
 from ptxgen.cxx.availability import Check
 from ptxgen.cxx.body import FormList
 from ptxgen.cxx.wrappers import Function
-from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.gates import Gate
 from ptxgen.spec.tables import Tables
-
-# Functions that first came with this version or later are most of the ISA, and few builds can call them.
-# Where one cannot be called, a header parses a one-line stand-in instead.
-FIRST_PTX_WITH_STAND_INS = Version(8, 6)
 
 
 @dataclass(frozen=True)
@@ -26,16 +22,17 @@ class Layout:
     blocks: list[tuple[Check | None, list[Function]]]  # with a check, the functions have stand-ins
 
 
-def is_late(gate: Gate) -> bool:
-    return gate.least >= FIRST_PTX_WITH_STAND_INS
+def is_late(gate: Gate, tables: Tables) -> bool:
+    """Whether so few builds have a function that the others should parse a one-line stand-in instead."""
+    return gate.least >= tables.compilers.stand_ins_from_ptx
 
 
-def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
+def layout(functions: Sequence[Function], tables: Tables, macro: str, up: str = "") -> Layout:
+    """`up` leads from the header to the include folder."""
     wrappers = [wrapper for function in functions for wrapper in function.wrappers]
     blocks: dict[Gate | None, list[Function]] = {}
     for function in functions:
-        # A stand-in takes no explicit result type.
-        late = is_late(function.gate) and not any(each.signature.chosen_result for each in function.wrappers)
+        late = is_late(function.gate, tables) and function.result
         blocks.setdefault(function.gate if late else None, []).append(function)
     gates = dict.fromkeys([*(gate for wrapper in wrappers for gate in wrapper.body.gates), *filter(None, blocks)])
 
@@ -50,10 +47,12 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
         "registers": any(blocks)
         or any(p.peers or p.kind not in ("value", "address", "imm", "tag") for p in parameters)
         or any(each.bits > 64 or (not each.space and each.exact) for each in operands),
+        "refusal": bool(gates) or any(wrapper.body.needs_splicing for wrapper in wrappers),
     } | {f"tags/{name}": family in families for name, family in tables.families.items()}
+    checks = {gate: replace(availability.check(gate, tables, macro), up=up) for gate in gates}
     return Layout(
-        [name for name, needed in wanted.items() if needed] + typed.supports(operands) or ["core"],
-        [availability.check(gate, tables, macro) for gate in gates],
+        ["core", *(name for name, needed in wanted.items() if needed), *typed.supports(operands)],
+        list(checks.values()),
         list(dict.fromkeys(each for wrapper in wrappers for each in wrapper.body.form_lists)),
-        [(availability.check(gate, tables, macro) if gate else None, members) for gate, members in blocks.items()],
+        [(checks[gate] if gate else None, members) for gate, members in blocks.items()],
     )

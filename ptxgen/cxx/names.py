@@ -59,6 +59,11 @@ def variable(operand_name: str) -> str:
     return name + "_" if _TAKEN.fullmatch(name) else name
 
 
+def before_call(name: str) -> str:
+    """A function's name, which may be qualified, in brackets if `<windows.h>` has a macro that would replace it."""
+    return f"({name})" if name.rpartition("::")[2] in ("min", "max") else name
+
+
 def camel(name: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.split(r"[_:.]+", name) if word)
 

@@ -12,8 +12,11 @@ from ptxgen.spec.tables import Family
 
 ABSENT = -1
 
-Combination = tuple[int, ...]  # for each selector, a position among its family's tags
-Box = tuple[tuple[int, ...], ...]  # for each selector, its values: every combination of them
+# The tags of one call. It has a number for each selector: the tag's position in its family, or ABSENT.
+Combination = tuple[int, ...]
+# A choice of tags for each selector, which stands for every combination of them. The box ((relaxed, acquire),
+# (cta, gpu)) holds four combinations, and C++ tests for it with one term a selector.
+Box = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,14 @@ class Selector:
         text = "" if index == ABSENT else self.family.tags[index].text
         return f".{text}" if text else ""
 
-    def test(self, indexes: Sequence[int]) -> str:
-        if len(indexes) == 1:
-            return f"{self.constant} == {self.value(indexes[0])}"
-        return f"detail::in<{self.constant}, {', '.join(map(self.value, indexes))}>"
+    def test(self, indexes: Sequence[int], known: Sequence[int] = ()) -> str:
+        """Whether the tag is one of these. If it is `known` to be among some others, the test may name the rest."""
+        rest = [index for index in known if index not in indexes]
+        is_negated = 0 < len(rest) < len(indexes)
+        named = rest if is_negated else indexes
+        if len(named) == 1:
+            return f"{self.constant} {'!=' if is_negated else '=='} {self.value(named[0])}"
+        return f"{'!' if is_negated else ''}detail::in<{self.constant}, {', '.join(map(self.value, named))}>"
 
     def words(self, indexes: Sequence[int]) -> str:
         return (
@@ -66,16 +73,11 @@ def cover(combinations: frozenset[Combination]) -> tuple[Box, ...]:
 def condition(selectors: Sequence[Selector], combinations: frozenset[Combination], known: Box) -> str:
     """A C++ test for the combinations, given that the tags lie in `known`. Empty if it always holds."""
     boxes = cover(combinations)
-
-    def test(n: int, values: tuple[int, ...]) -> str:
-        others = [value for value in known[n] if value not in values]
-        if len(others) == 1 and len(values) > 1:
-            return f"{selectors[n].constant} != {selectors[n].value(others[0])}"
-        return selectors[n].test(values)
-
-    terms = [[test(n, values) for n, values in enumerate(box) if values != known[n]] for box in boxes]
-    common = [term for term in terms[0] if all(term in each for each in terms)]
-    rests = [" && ".join(term for term in each if term not in common) for each in terms]
+    terms = [
+        [selectors[n].test(chosen, known[n]) for n, chosen in enumerate(box) if chosen != known[n]] for box in boxes
+    ]
+    common = [term for term in terms[0] if all(term in others for others in terms)]
+    rests = [" && ".join(term for term in own if term not in common) for own in terms]
     either = ["(" + " || ".join(f"({rest})" for rest in rests) + ")"] if len(boxes) > 1 else []
     return " && ".join(common + either)
 

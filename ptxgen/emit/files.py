@@ -25,13 +25,14 @@ RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "c
 
 def _entry(instruction: Instruction) -> str:
     """The header through which an umbrella includes the instruction."""
-    late = instruction.header == "umbrella" and is_late(instruction.gate)
+    late = instruction.header == "umbrella" and is_late(instruction.gate, instruction.variants[0].tables)
     return f"{'detail/late/' * late}{instruction.stem}.cuh"
 
 
 class Renderer:
     def __init__(self, tables: Tables, style: Style, templates: Templates) -> None:
         self.tables, self.style, self.templates = tables, style, templates
+        self._gates: dict[str, File] = {}
 
     def _guard(self, header: str) -> str:
         return f"{self.style.macro}_{re.sub(r'[./]', '_', header.removeprefix(self.style.prefix + '/')).upper()}"
@@ -47,7 +48,7 @@ class Renderer:
     def support(self, instructions: Sequence[Instruction] | None = None) -> Iterator[File]:
         """What belongs to no single instruction. It leaves out the operand types that none of `instructions` takes."""
         targets = list(self.tables.targets.by_name.values())
-        for name in ("config", "core", "constants", "addresses", "registers", "holders", "lists"):
+        for name in ("config", "refusal", "core", "constants", "addresses", "registers", "holders", "lists"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
         for name, family in self.tables.families.items():
             yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
@@ -89,15 +90,25 @@ class Renderer:
     def docs(self, lowered: Lowered) -> Iterator[File]:
         return pages.of_instruction(self, lowered)
 
+    def _gate(self, check: availability.Check) -> File:
+        """A gate's macros. Every header that uses them yields the same file."""
+        if check.label not in self._gates:
+            header = f"{self.style.prefix}/{check.header}"
+            self._gates[check.label] = self.header("cuda/gate.cuh.j2", header, check=check)
+        return self._gates[check.label]
+
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
         relative = header.removeprefix(f"{self.style.prefix}/")
-        found = layout(functions, self.tables, self.style.macro)
+        up = "../" * relative.count("/")
+        found = layout(functions, self.tables, self.style.macro, up)
         found.supports.extend([hazards.support(instruction.stem)] if instruction.hazards else [])
         twin = f"detail/literal/{relative}" if found.form_lists else ""
-        context = {"instruction": instruction, "functions": functions, "up": "../" * relative.count("/"), **vars(found)}
+        context = {"instruction": instruction, "functions": functions, "up": up, **vars(found)}
         yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, **context)
+        yield from map(self._gate, found.checks)
         if (entry := _entry(instruction)) != f"{instruction.stem}.cuh":
             available = availability.condition(instruction.gate, self.tables, self.style.macro)
+            context |= vars(layout(functions, self.tables, self.style.macro, "../../"))
             context |= {"available": available, "header_guard": self._guard(header)}
             yield self.header("cuda/late.cuh.j2", f"{self.style.prefix}/{entry}", instruction.source, **context)
         if twin:

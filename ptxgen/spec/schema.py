@@ -187,12 +187,26 @@ class TagSpec(Closed):
     enumerators: dict[Word, Name] = Field({}, description="Enumerators that differ from the tag's name.")
 
 
+class CompilersSpec(Closed):
+    """What the headers have to know about compilers."""
+
+    unpublished: list[Release] = Field([], description="CUDA releases that nobody can install; advice names none.")
+    early_clobber_from: Release = Field("0.0", description="The first CUDA release that takes an '=&r' constraint.")
+    splicing_from: Release = Field("99.0", description="The first CUDA release that can splice text into asm.")
+    clang_splicing_from: int = Field(99, description="The same for clang.")
+    written_out_to_ptx: Release = Field("99.0", description="The newest PTX version of a compiler that cannot splice.")
+    stand_ins_from_ptx: Release = Field(
+        "99.0", description="Functions this new are one-line stand-ins in a build that lacks them."
+    )
+
+
 class TableSpec(Closed):
     """Facts that many instructions share."""
 
     format: int = Field(ge=1, le=FORMAT)
     versions: Words = Field([], description="PTX versions older than any toolkit listed.")
     toolkits: dict[Release, Release] = Field({}, description="The PTX version of each CUDA release.")
+    compilers: CompilersSpec | None = None
     targets: dict[Name, TargetSpec] = {}
     features: dict[Name, Text] = Field({}, description="Named requirements.")
     types: dict[Name, TypeSpec] = {}

@@ -60,10 +60,23 @@ class Family:
         return {spelling: tag for tag in self.tags for spelling in tag.spellings}
 
 
+@dataclass(frozen=True)
+class Compilers:
+    """`schema.CompilersSpec` says what each of these is."""
+
+    unpublished: frozenset[Version]
+    early_clobber_from: Version
+    splicing_from: Version
+    clang_splicing_from: int
+    written_out_to_ptx: Version
+    stand_ins_from_ptx: Version
+
+
 @dataclass(frozen=True, eq=False)
 class Tables:
     targets: Targets
     toolkits: Mapping[Version, Version]
+    compilers: Compilers
     types: Mapping[str, Type]
     families: Mapping[str, Family]
     requires: Mapping[str, Gate]  # by modifier, or by `family=modifier`
@@ -125,7 +138,21 @@ def build(documents: Sequence[Document]) -> Tables:
     meanings = _meanings(files, types, families)
     types |= {name: replace(types[meaning.holds], meaning=name) for name, meaning in meanings.items()}
     unnamed = frozenset(word for spec, _ in files for word in schema.words(spec.unnamed))
-    return Tables(targets, dict(sorted(toolkits.items())), types, families, requires, unnamed, meanings)
+    compilers = _compilers([spec.compilers for spec, _ in files if spec.compilers])
+    return Tables(targets, dict(sorted(toolkits.items())), compilers, types, families, requires, unnamed, meanings)
+
+
+def _compilers(specs: Sequence[schema.CompilersSpec]) -> Compilers:
+    given = {key: value for spec in specs for key, value in spec.model_dump(exclude_unset=True).items()}
+    facts = schema.CompilersSpec(**given)
+    return Compilers(
+        frozenset(map(Version.parse, facts.unpublished)),
+        Version.parse(facts.early_clobber_from),
+        Version.parse(facts.splicing_from),
+        facts.clang_splicing_from,
+        Version.parse(facts.written_out_to_ptx),
+        Version.parse(facts.stand_ins_from_ptx),
+    )
 
 
 def _element(type_name: str) -> str:

@@ -9,6 +9,17 @@ toolkits: {
   13.0: 9.0, 13.1: 9.1, 13.2: 9.2, 13.3: 9.3, 13.4: 9.4, 13.5: 9.5,
 }
 
+compilers:
+  unpublished: [12.7]
+  # NVRTC 12.0 refuses "=&r", and 12.9 takes it. The releases between them were not tried.
+  early_clobber_from: 12.9
+  splicing_from: 12.5
+  clang_splicing_from: 22
+  # clang 19 has this version and cannot splice.
+  written_out_to_ptx: 8.5
+  # What came after Hopper is most of the ISA, and few builds can call it.
+  stand_ins_from_ptx: 8.6
+
 # The first PTX version of each target, and of its `a` and `f` targets.
 targets:
   sm_35: {ptx: 3.1}

@@ -10,6 +10,8 @@
 #ifndef PTXGEN_ABS_CUH
 #define PTXGEN_ABS_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_ABS (PTXGEN_SM > 0)
@@ -22,20 +24,8 @@
 #define PTXGEN_HAS_ABS_FTZ_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM53_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.5", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm53_ptx650.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -73,7 +63,7 @@ PTXGEN_DEVICE AType abs(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see `ptxgen show abs`");
+      "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show abs'");
   }
 }
 
@@ -103,7 +93,7 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "abs: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("abs.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("abs.f16", "PTXGEN_HAS_ABS_F16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -121,7 +111,7 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "abs: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", "PTXGEN_HAS_ABS_F16X2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -139,7 +129,7 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "abs: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("abs.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("abs.bf16", "PTXGEN_HAS_ABS_BF16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -157,7 +147,7 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "abs: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", "PTXGEN_HAS_ABS_BF16X2", true);
   uint32_t d;
   asm("abs.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -175,7 +165,7 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "abs: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", "PTXGEN_HAS_ABS_FTZ_F16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -193,7 +183,7 @@ PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "abs: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", "PTXGEN_HAS_ABS_FTZ_F16X2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -8,17 +8,12 @@
 #define PTXGEN_ACTIVEMASK_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ACTIVEMASK (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
-#define PTXGEN_NEEDS_SM35_PTX620(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX620(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.2", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx620.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +25,7 @@ namespace ptxgen {
 /// @return Bit n is set if lane n is active.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t activemask() {
-  PTXGEN_NEEDS_SM35_PTX620("activemask.b32", true);
+  PTXGEN_NEEDS_SM35_PTX620("activemask.b32", "PTXGEN_HAS_ACTIVEMASK", true);
   uint32_t d;
   asm volatile("activemask.b32 %0;" : "=r"(d));
   return d;

@@ -11,8 +11,10 @@
 #ifndef PTXGEN_ADD_CUH
 #define PTXGEN_ADD_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
@@ -21,6 +23,7 @@
 #define PTXGEN_HAS_ADD_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 #define PTXGEN_HAS_ADD_S8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 #define PTXGEN_HAS_ADD_SAT (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ADD_SAT_WITH_U32 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 #define PTXGEN_HAS_ADD_SAT_U16X2 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 #define PTXGEN_HAS_ADD_SAT_S16X2 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
 #define PTXGEN_HAS_ADD_SAT_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -163,55 +166,13 @@
 #define PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/packed_bytes_ptx920.cuh"
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/narrow_float_arithmetic_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -264,7 +225,7 @@ PTXGEN_DEVICE AType add(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show add'");
   }
 }
 
@@ -282,7 +243,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable add(AGiven&&, BGiven&&);
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90_PTX800("add.u16x2", true);
+  PTXGEN_NEEDS_SM90_PTX800("add.u16x2", "PTXGEN_HAS_ADD_U16X2", true);
   uint32_t d;
   asm("add.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -299,9 +260,43 @@ PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90_PTX800("add.s16x2", true);
+  PTXGEN_NEEDS_SM90_PTX800("add.s16x2", "PTXGEN_HAS_ADD_S16X2", true);
   uint32_t d;
   asm("add.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.u8x4", "PTXGEN_HAS_ADD_U8X4", true);
+  uint32_t d;
+  asm("add.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.s8x4", "PTXGEN_HAS_ADD_S8X4", true);
+  uint32_t d;
+  asm("add.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -320,7 +315,7 @@ template <
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 32, AType, BType>) {
-    PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat with these arguments", true);
+    PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat with these arguments", "PTXGEN_HAS_ADD_SAT_WITH_U32", true);
     uint32_t d;
     asm("add.sat.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
@@ -334,12 +329,97 @@ PTXGEN_DEVICE AType add_sat(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see `ptxgen show add`");
+      "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see 'ptxgen show add'");
   }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable add_sat(AGiven&&, BGiven&&);
+
+/// Adds two values.
+///
+///     add.sat.u16x2 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u16x2", "PTXGEN_HAS_ADD_SAT_U16X2", true);
+  uint32_t d;
+  asm("add.sat.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.s16x2 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s16x2", "PTXGEN_HAS_ADD_SAT_S16X2", true);
+  uint32_t d;
+  asm("add.sat.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.u8x4", "PTXGEN_HAS_ADD_SAT_U8X4", true);
+  uint32_t d;
+  asm("add.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("add.sat.s8x4", "PTXGEN_HAS_ADD_SAT_S8X4", true);
+  uint32_t d;
+  asm("add.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32x2", "PTXGEN_HAS_ADD_F32X2", true);
+  uint64_t d;
+  asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
 
 /// Adds two values.
 ///
@@ -354,6 +434,23 @@ PTXGEN_DEVICE float add_ftz(float a, float b) {
   float d;
   asm("add.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Adds two values.
+///
+///     add.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", "PTXGEN_HAS_ADD_FTZ_F32X2", true);
+  uint64_t d;
+  asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -392,8 +489,25 @@ PTXGEN_DEVICE AType add_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
+}
+
+/// Adds two values.
+///
+///     add.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", "PTXGEN_HAS_ADD_RN_F32X2", true);
+  uint64_t d;
+  asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -424,6 +538,23 @@ PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
   float d;
   asm("add.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Adds two values.
+///
+///     add.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", "PTXGEN_HAS_ADD_RN_FTZ_F32X2", true);
+  uint64_t d;
+  asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -462,8 +593,25 @@ PTXGEN_DEVICE AType add_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
+}
+
+/// Adds two values.
+///
+///     add.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2", true);
+  uint64_t d;
+  asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -494,6 +642,23 @@ PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
   float d;
   asm("add.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Adds two values.
+///
+///     add.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F32X2", true);
+  uint64_t d;
+  asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -532,8 +697,25 @@ PTXGEN_DEVICE AType add_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
+}
+
+/// Adds two values.
+///
+///     add.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", "PTXGEN_HAS_ADD_RM_F32X2", true);
+  uint64_t d;
+  asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -564,6 +746,23 @@ PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
   float d;
   asm("add.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Adds two values.
+///
+///     add.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", "PTXGEN_HAS_ADD_RM_FTZ_F32X2", true);
+  uint64_t d;
+  asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -602,8 +801,25 @@ PTXGEN_DEVICE AType add_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
+      "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show add'");
   }
+}
+
+/// Adds two values.
+///
+///     add.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", "PTXGEN_HAS_ADD_RP_F32X2", true);
+  uint64_t d;
+  asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -638,6 +854,23 @@ PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
 
 /// Adds two values.
 ///
+///     add.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", "PTXGEN_HAS_ADD_RP_FTZ_F32X2", true);
+  uint64_t d;
+  asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
 ///     add.rp.ftz.sat.f32 d, a, b;
 ///
 /// Needs any target.
@@ -664,7 +897,7 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.f16", "PTXGEN_HAS_ADD_F16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -683,7 +916,7 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.f16x2", "PTXGEN_HAS_ADD_F16X2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -702,7 +935,7 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("add.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("add.bf16", "PTXGEN_HAS_ADD_BF16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -721,7 +954,7 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", "PTXGEN_HAS_ADD_BF16X2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -740,7 +973,7 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", "PTXGEN_HAS_ADD_SAT_F16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -759,7 +992,7 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", "PTXGEN_HAS_ADD_SAT_F16X2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -778,7 +1011,7 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", "PTXGEN_HAS_ADD_FTZ_F16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -797,7 +1030,7 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", "PTXGEN_HAS_ADD_FTZ_F16X2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -816,7 +1049,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", "PTXGEN_HAS_ADD_FTZ_SAT_F16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -835,7 +1068,7 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", "PTXGEN_HAS_ADD_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -854,7 +1087,7 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", "PTXGEN_HAS_ADD_RN_F16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -873,7 +1106,7 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", "PTXGEN_HAS_ADD_RN_F16X2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -892,7 +1125,7 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", "PTXGEN_HAS_ADD_RN_BF16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -911,7 +1144,7 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "add: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", "PTXGEN_HAS_ADD_RN_BF16X2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -930,7 +1163,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", "PTXGEN_HAS_ADD_RN_SAT_F16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -949,7 +1182,7 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", "PTXGEN_HAS_ADD_RN_SAT_F16X2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -968,7 +1201,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", "PTXGEN_HAS_ADD_RN_FTZ_F16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -987,7 +1220,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1006,7 +1239,7 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("add.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
@@ -1027,757 +1260,13 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "add: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", "PTXGEN_HAS_ADD_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
-
-/// Adds single-precision pairs, and narrows the result toward zero.
-///
-///     add.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-    "add: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", true);
-  uint32_t d;
-  asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-/// Adds single-precision pairs, and narrows the result toward zero.
-///
-///     add.rz.bf16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-    "add: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", true);
-  uint32_t d;
-  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-
-/// Adds two values.
-///
-///     add.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.u8x4", true);
-  uint32_t d;
-  asm("add.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.s8x4", true);
-  uint32_t d;
-  asm("add.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.u16x2 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u16x2", true);
-  uint32_t d;
-  asm("add.sat.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.s16x2 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s16x2", true);
-  uint32_t d;
-  asm("add.sat.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u8x4", true);
-  uint32_t d;
-  asm("add.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s8x4", true);
-  uint32_t d;
-  asm("add.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_u16x2(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_s16x2(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Adds two values.
-///
-///     add.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32x2", true);
-  uint64_t d;
-  asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", true);
-  uint64_t d;
-  asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", true);
-  uint64_t d;
-  asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", true);
-  uint64_t d;
-  asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", true);
-  uint64_t d;
-  asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
-  float d;
-  asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
-  float d;
-  asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
-  float d;
-  asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
-  float d;
-  asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
-  float d;
-  asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
-  float d;
-  asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
-  float d;
-  asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
-  float d;
-  asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
-  float d;
-  asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
-  float d;
-  asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
-  float d;
-  asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
-  float d;
-  asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
-  float d;
-  asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
-  float d;
-  asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
-  float d;
-  asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
-  float d;
-  asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
-  float d;
-  asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
-  float d;
-  asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "add: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
-  float d;
-  asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "add: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
-  float d;
-  asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Widens the pair `a` to single precision, then adds `b`.
 ///
@@ -1793,7 +1282,7 @@ PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "add: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1815,7 +1304,7 @@ PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1837,7 +1326,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "add: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1859,7 +1348,7 @@ PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1881,7 +1370,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "add: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1903,7 +1392,7 @@ PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1925,7 +1414,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "add: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1947,7 +1436,7 @@ PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1969,7 +1458,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "add: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1991,7 +1480,7 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "add: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_ADD_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1999,20 +1488,49 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
-#endif
+/// Adds single-precision pairs, and narrows the result toward zero.
+///
+///     add.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+    "add: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
+}
 
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+/// Adds single-precision pairs, and narrows the result toward zero.
+///
+///     add.rz.bf16x2.f32x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+    "add: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_ADD_RZ_BF16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
+}
 
 /// Adds four narrow floats at once, rounding to 8-bit floats.
 ///
@@ -2027,7 +1545,7 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2048,7 +1566,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
     "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2069,7 +1587,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2090,7 +1608,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2112,7 +1630,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2131,7 +1649,7 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2154,7 +1672,7 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2177,7 +1695,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
     "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2196,7 +1714,7 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2217,7 +1735,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2238,7 +1756,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2260,7 +1778,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2279,7 +1797,7 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2302,7 +1820,7 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2323,7 +1841,7 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2346,7 +1864,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
     "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2369,7 +1887,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2392,7 +1910,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2416,7 +1934,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2437,7 +1955,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2460,7 +1978,7 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2483,7 +2001,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
     "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2504,7 +2022,7 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2527,7 +2045,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2550,7 +2068,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2574,7 +2092,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2595,7 +2113,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2618,7 +2136,7 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2639,7 +2157,7 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2662,7 +2180,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
     "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2685,7 +2203,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2708,7 +2226,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2732,7 +2250,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2753,7 +2271,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2776,7 +2294,7 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2799,7 +2317,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
     "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2820,7 +2338,7 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2843,7 +2361,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2866,7 +2384,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2890,7 +2408,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2911,7 +2429,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2934,7 +2452,7 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2955,7 +2473,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "add: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2978,7 +2496,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
     "add: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3001,7 +2519,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -3024,7 +2542,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3048,7 +2566,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -3069,7 +2587,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -3092,7 +2610,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "add: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -3115,7 +2633,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
     "add: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -3136,7 +2654,7 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "add: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3159,7 +2677,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
     "add: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -3182,7 +2700,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
     "add: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3206,7 +2724,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
     "add: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -3227,7 +2745,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -3250,7 +2768,7 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     "add: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "add: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("add.rn.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_ADD_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -3258,63 +2776,429 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", "PTXGEN_HAS_ADD_F32_F16", true);
+  float d;
+  asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", "PTXGEN_HAS_ADD_F32_BF16", true);
+  float d;
+  asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", "PTXGEN_HAS_ADD_SAT_F32_F16", true);
+  float d;
+  asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", "PTXGEN_HAS_ADD_SAT_F32_BF16", true);
+  float d;
+  asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", "PTXGEN_HAS_ADD_RN_F32_F16", true);
+  float d;
+  asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", "PTXGEN_HAS_ADD_RN_F32_BF16", true);
+  float d;
+  asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true);
+  float d;
+  asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true);
+  float d;
+  asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", "PTXGEN_HAS_ADD_RZ_F32_F16", true);
+  float d;
+  asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", "PTXGEN_HAS_ADD_RZ_F32_BF16", true);
+  float d;
+  asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true);
+  float d;
+  asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true);
+  float d;
+  asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", "PTXGEN_HAS_ADD_RM_F32_F16", true);
+  float d;
+  asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", "PTXGEN_HAS_ADD_RM_F32_BF16", true);
+  float d;
+  asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true);
+  float d;
+  asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true);
+  float d;
+  asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", "PTXGEN_HAS_ADD_RP_F32_F16", true);
+  float d;
+  asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", "PTXGEN_HAS_ADD_RP_F32_BF16", true);
+  float d;
+  asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "add: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true);
+  float d;
+  asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "add: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true);
+  float d;
+  asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("add", "PTXGEN_HAS_ADD_RP_SAT_F32_BF16", true); return {}; }
 #endif
 
 } // namespace ptxgen

@@ -7,21 +7,20 @@
 #ifndef PTXGEN_ADD_CC_CUH
 #define PTXGEN_ADD_CC_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ADD_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ADD_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_ADD_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_ADD_CC_CHAIN (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
 
@@ -51,14 +50,14 @@ PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("add.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add.cc with these arguments", "PTXGEN_HAS_ADD_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("add.cc.s64 %0, %1, %2;"
       : "=l"(d)
@@ -66,7 +65,7 @@ PTXGEN_DEVICE AType add_cc(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show add.cc`");
+      "add.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show add.cc'");
   }
 }
 
@@ -729,7 +728,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -757,7 +756,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -788,7 +787,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -824,7 +823,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 5> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -864,7 +863,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -908,7 +907,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 7 && ACount == 7 && BCount == 7) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 7> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -957,7 +956,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1009,7 +1008,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 9 && ACount == 9 && BCount == 9) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 9> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1064,7 +1063,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 10 && ACount == 10 && BCount == 10) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 10> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1116,7 +1115,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 11 && ACount == 11 && BCount == 11) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 11> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1181,7 +1180,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1239,7 +1238,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 13 && ACount == 13 && BCount == 13) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 13> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1312,7 +1311,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(carry);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 16 && ACount == 16 && BCount == 16) {
-    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("add_cc_chain with these arguments", "PTXGEN_HAS_ADD_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 16> d_reg;
     uint64_t carry;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -1383,7 +1382,7 @@ PTXGEN_DEVICE DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     return detail::to<DType>(carry);
   } else {
     static_assert(detail::never<Lazy>,
-      "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see `ptxgen show add.cc`");
+      "add_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; a has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements; b has 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 or 16 elements); see 'ptxgen show add.cc'");
   }
 }
 

@@ -4,21 +4,17 @@
 #ifndef PTXGEN_APPLYPRIORITY_CUH
 #define PTXGEN_APPLYPRIORITY_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx740.cuh"
 
 namespace ptxgen {
 
@@ -32,7 +28,7 @@ namespace ptxgen {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_NEEDS_SM80_PTX740("applypriority.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM80_PTX740("applypriority.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.L2::evict_normal [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 
@@ -47,7 +43,7 @@ template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_cal
 PTXGEN_DEVICE void applypriority_L2_evict_normal(space_t<Space>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "applypriority takes space_global here");
   static_assert(SizeImm == 128, "applypriority: size must be 128");
-  PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM80_PTX740("applypriority.global.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.global.L2::evict_normal [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 

@@ -4,20 +4,16 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -32,7 +28,7 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
     :
     : "l"(addr), "r"(size)
@@ -50,7 +46,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "applypriority.async.bulk takes space_global or space_generic here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.bulk_group.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
       :
@@ -63,12 +59,13 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk has no form with these modifiers; see `ptxgen show applypriority.async.bulk`");
+      "applypriority.async.bulk has no form with these modifiers; see 'ptxgen show applypriority.async.bulk'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true); }
 #endif
 
 } // namespace ptxgen

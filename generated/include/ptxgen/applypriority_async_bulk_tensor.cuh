@@ -4,9 +4,11 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL (PTXGEN_SM_107F)
@@ -21,13 +23,7 @@
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -45,7 +41,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [%0, {%1}];"
       :
@@ -73,7 +69,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -95,7 +91,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address [%0, %1, {%2}];"
       :
@@ -123,7 +119,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -141,7 +137,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
@@ -172,7 +168,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
     "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4,
     "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -211,7 +207,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -244,7 +240,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true);
   asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -268,7 +264,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true);
   asm volatile("applypriority.async.bulk.tensor.2d.global.bulk_group.tile::gather4.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -293,7 +289,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal [%0, {%1, %2, %3}], {%4};"
       :
@@ -313,7 +309,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -339,7 +335,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
@@ -359,7 +355,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -383,7 +379,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -403,7 +399,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -429,7 +425,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -449,7 +445,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -473,7 +469,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -493,7 +489,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -519,7 +515,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("applypriority.async.bulk.tensor.3d.global.bulk_group.im2col::w::128.L2::evict_normal.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -539,7 +535,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show applypriority.async.bulk.tensor'");
   }
 }
 
@@ -551,16 +547,26 @@ PTXGEN_DEVICE auto applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
   PTXGEN_CALLS(::ptxgen::applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_L2_EVICT_NORMAL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_EVICT_NORMAL_OVERRIDE", true); }
 #endif
 
 } // namespace ptxgen

@@ -14,9 +14,11 @@
 #ifndef PTXGEN_ATOM_CUH
 #define PTXGEN_ATOM_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -25,106 +27,74 @@
 #include "detail/hazards/atom.cuh"
 
 #define PTXGEN_HAS_ATOM (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ATOM_WITH_F64 (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_ATOM_WITH_B128 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_WITH_SCOPE_CTA (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_WITH_SCOPE_GPU (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_ATOM_WITH_SCOPE_SYS (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ATOM_WITH_SEM_ACQUIRE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ATOM_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ATOM_WITH_SEM_RELEASE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ATOM_WITH_B16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_ATOM_NOFTZ_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_F16X2 (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQUIRE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_RELAXED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_RELEASE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_BF16 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_BF16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_BF16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_BF16X2 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_BF16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_BF16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/atom.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60)
-#define PTXGEN_NEEDS_SM60_PTX500(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX500(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 5.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
-#define PTXGEN_NEEDS_SM60_PTX620(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX620(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 6.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
-#define PTXGEN_NEEDS_SM70_PTX620(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX620(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm60_ptx500.cuh"
+#include "detail/gates/sm90_ptx830.cuh"
+#include "detail/gates/sm35_ptx840.cuh"
+#include "detail/gates/sm70_ptx630.cuh"
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm80_ptx840.cuh"
+#include "detail/gates/sm70_ptx620.cuh"
+#include "detail/gates/sm60_ptx620.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -152,10 +122,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
     "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -170,8 +141,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -186,8 +155,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.u64 %0, [%1], %2;", 3, Sem, Scope, Space)
@@ -202,8 +169,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     float d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
@@ -218,8 +183,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64", true);
     double d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.f64 %0, [%1], %2;", 3, Sem, Scope, Space)
@@ -234,8 +198,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.u64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -250,8 +212,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.s64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -265,9 +225,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -282,8 +240,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -298,8 +254,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.u64 %0, [%1], %2;", 3, Sem, Scope)
@@ -313,8 +267,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     float d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f32 %0, [%1], %2;", 3, Sem, Scope)
@@ -328,8 +280,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_F64", true);
     double d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.f64 %0, [%1], %2;", 3, Sem, Scope)
@@ -343,8 +294,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -359,8 +308,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -374,9 +321,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -391,8 +336,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -407,8 +350,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.u64 %0, [%1], %2;", 3, Sem, Scope)
@@ -423,8 +364,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     float d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f32 %0, [%1], %2;", 3, Sem, Scope)
@@ -439,7 +378,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     double d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.f64 %0, [%1], %2;", 3, Sem, Scope)
@@ -454,8 +392,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.u64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -471,8 +407,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.s64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -487,8 +421,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b32 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -503,8 +435,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5%6.b64 %0, [%1], %2;", 3, Sem, Scope, Space, Op)
@@ -519,10 +449,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
@@ -545,8 +473,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -561,8 +487,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -577,10 +501,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
@@ -603,8 +525,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b32 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -620,8 +540,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(Op != dot_op::exch);
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster%5.b64 %0, [%1], %2;", 3, Sem, Scope, Op)
@@ -636,9 +554,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
@@ -662,7 +579,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
@@ -691,11 +608,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::cas, "atom takes op_cas here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", "PTXGEN_HAS_ATOM_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.cas with space_cluster", "PTXGEN_HAS_ATOM_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ATOM_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -710,7 +628,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -725,7 +642,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -740,9 +656,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -768,8 +683,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B16", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -784,7 +698,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -799,7 +712,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -814,9 +726,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -842,7 +753,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b16 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -857,7 +767,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b32 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -872,7 +781,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5.shared::cluster.cas.b64 %0, [%1], %2, %3;", 4, Sem, Scope)
@@ -887,8 +795,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", "PTXGEN_HAS_ATOM_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", "PTXGEN_HAS_SM35_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto expected_reg = detail::to<detail::registers<uint64_t, 2>>(expected);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -915,7 +823,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
@@ -942,7 +850,7 @@ PTXGEN_DEVICE void atom(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
@@ -969,7 +877,7 @@ PTXGEN_DEVICE void atom(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -1405,9 +1313,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>,
     "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", "PTXGEN_HAS_ATOM_L2_CACHE_HINT", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1534,8 +1442,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
-    PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with scope_sys", Scope == dot_scope::sys);
+    PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", "PTXGEN_HAS_ATOM_L2_CACHE_HINT_WITH_B128", true);
+    PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with scope_sys", "PTXGEN_HAS_SM80_PTX840", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1559,7 +1467,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see 'ptxgen show atom'");
   }
 }
 
@@ -1587,7 +1495,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space)
@@ -1614,7 +1522,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -1937,9 +1845,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", "PTXGEN_HAS_ATOM_NOFTZ_F16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope, Space)
@@ -1954,7 +1863,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
@@ -1968,7 +1876,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16 with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16 %0, [%1], %2;", 3, Sem, Scope)
@@ -1983,7 +1890,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
@@ -2015,7 +1922,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -2065,7 +1972,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -2366,10 +2273,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", true);
-  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX620("atom.add.noftz.f16x2 with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", "PTXGEN_HAS_ATOM_NOFTZ_F16X2_WITH_SEM_ACQ_REL", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_F16X2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope, Space)
@@ -2384,7 +2292,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
@@ -2399,7 +2306,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_ATOM_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.f16x2 with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f16x2 %0, [%1], %2;", 3, Sem, Scope)
@@ -2414,7 +2320,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
@@ -2446,7 +2352,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
@@ -2479,7 +2385,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -2781,7 +2687,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", "PTXGEN_HAS_ATOM_NOFTZ_BF16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2824,7 +2730,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
@@ -2856,7 +2762,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -2906,7 +2812,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -3207,7 +3113,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_BF16X2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3251,7 +3157,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
   }
 }
 
@@ -3283,7 +3189,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
@@ -3316,7 +3222,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -3595,6 +3501,350 @@ PTXGEN_DEVICE auto atom_noftz_bf16x2(
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
+///     atom.<sem>.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
+      : "=f"(d)
+      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::shared) {
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
+      : "=f"(d)
+      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
+      : "=f"(d)
+      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "atom has no form with these modifiers and operand types; see 'ptxgen show atom'");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
+  static_assert(Op == dot_op::add, "atom takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", "PTXGEN_HAS_ATOM_NOFTZ", true);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.add.noftz.f32 d, [addr], value;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<space>.add.noftz.f32 d, [addr], value;
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.add.noftz.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(
+  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+template <
+  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
+  detail::if_held<DType&&, ValueType&&> = 0>
+PTXGEN_DEVICE auto atom_noftz(
+  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
+  PTXGEN_CALLS(::ptxgen::atom_noftz(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
 ///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f16 d, [addr], value, policy;
 ///       sem: .relaxed .acquire .release .acq_rel
 ///       scope: .cta .cluster .gpu .sys
@@ -3618,8 +3868,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "atom: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", true);
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -3664,7 +3914,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -3715,7 +3965,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -4038,8 +4288,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "atom: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", true);
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.f16x2 with scope_cluster", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -4084,7 +4334,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
@@ -4118,7 +4368,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -4441,7 +4691,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "atom: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -4486,7 +4736,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     auto value_reg = detail::each_to<uint16_t>(value);
@@ -4537,7 +4787,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -4860,7 +5110,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "atom: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.bf16x2 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -4905,7 +5155,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto value_reg = detail::each_to<uint32_t>(value);
@@ -4939,7 +5189,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -5237,352 +5487,6 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint_bf16x2(
   Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint_bf16x2(sem, scope, space, op, detail::output<0, true>(d), addr, detail::input<0, true>(value), others...))
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.<space>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
-      : "=f"(d)
-      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-    return d;
-  } else if constexpr (Space == dot_space::shared) {
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
-      : "=f"(d)
-      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    return d;
-  } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_WARN_ATOM_REMOTE_FLOAT_ADD(true);
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
-      : "=f"(d)
-      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    return d;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
-  if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
-      : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
-  }
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.f32 d, [addr], value;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.f32 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-template <class OpType, class DType, class AddrType, class ValueType, detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz(op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz(space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz(scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-template <
-  class SemType, class ScopeType, class SpaceType, class OpType, class DType, class AddrType, class ValueType,
-  detail::if_held<DType&&, ValueType&&> = 0>
-PTXGEN_DEVICE auto atom_noftz(
-  SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value)
-  PTXGEN_CALLS(::ptxgen::atom_noftz(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value)))
-
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
 ///
 ///     atom.<sem>.<scope>.global.add.noftz.L2::cache_hint.f32 d, [addr], value, policy;
@@ -5604,7 +5508,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   float d;
   PTXGEN_NEEDS_SPLICING("atom");
   asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.noftz.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -5639,7 +5543,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   static_assert(Op == dot_op::add, "atom takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
     PTXGEN_NEEDS_SPLICING("atom");
     asm volatile(PTXGEN_SPLICE("atom%6%7%8.add.noftz.L2::cache_hint.v2.f32 {%0, %1}, [%2], {%3, %4}, %5;", 6, Sem, Scope, Space)
@@ -5656,7 +5560,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see 'ptxgen show atom'");
   }
 }
 
@@ -5936,11 +5840,6 @@ PTXGEN_DEVICE auto atom_noftz_L2_cache_hint(
   SemType sem, ScopeType scope, SpaceType space, OpType op, DType&& d, AddrType addr, ValueType&& value,
   Others... others)
   PTXGEN_CALLS(::ptxgen::atom_noftz_L2_cache_hint(sem, scope, space, op, detail::output<0>(d), addr, detail::input<0>(value), others...))
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any atom_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("atom", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any atom_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("atom", true); return {}; }
-#endif
 
 } // namespace ptxgen
 #endif

@@ -10,6 +10,7 @@
 #ifndef PTXGEN_BAR_CUH
 #define PTXGEN_BAR_CUH
 
+#include "detail/core.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_BAR_SYNC (PTXGEN_SM > 0)

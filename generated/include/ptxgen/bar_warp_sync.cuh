@@ -8,17 +8,12 @@
 #define PTXGEN_BAR_WARP_SYNC_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_BAR_WARP_SYNC (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +25,7 @@ namespace ptxgen {
 /// @param members The lanes that take part, the caller among them.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
-  PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", true);
+  PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", "PTXGEN_HAS_BAR_WARP_SYNC", true);
   asm volatile("bar.warp.sync %0;" : : "r"(members) : "memory");
 }
 

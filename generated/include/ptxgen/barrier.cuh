@@ -9,6 +9,8 @@
 #ifndef PTXGEN_BARRIER_CUH
 #define PTXGEN_BARRIER_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_BARRIER_SYNC (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -25,13 +27,7 @@
 #define PTXGEN_HAS_BARRIER_RED_ALIGNED (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -43,7 +39,7 @@ namespace ptxgen {
 /// @param id The barrier, from 0 to 15.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync(uint32_t id) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0;" : : "r"(id) : "memory");
 }
 
@@ -56,7 +52,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync", "PTXGEN_HAS_BARRIER_SYNC", true);
   asm volatile("barrier.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -68,7 +64,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0;" : : "r"(id) : "memory");
 }
 
@@ -81,7 +77,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", "PTXGEN_HAS_BARRIER_SYNC_ALIGNED", true);
   asm volatile("barrier.sync.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -94,7 +90,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", "PTXGEN_HAS_BARRIER_ARRIVE", true);
   asm volatile("barrier.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -107,7 +103,7 @@ PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", "PTXGEN_HAS_BARRIER_ARRIVE_ALIGNED", true);
   asm volatile("barrier.arrive.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
 
@@ -121,7 +117,7 @@ PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
 /// @return The count, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -146,7 +142,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", "PTXGEN_HAS_BARRIER_RED_POPC", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -170,7 +166,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote
 /// @return The count, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -195,7 +191,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
 /// @return The count, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", "PTXGEN_HAS_BARRIER_RED_POPC_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -219,7 +215,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, b
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -246,7 +242,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", "PTXGEN_HAS_BARRIER_RED_AND", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -272,7 +268,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -299,7 +295,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", "PTXGEN_HAS_BARRIER_RED_AND_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -325,7 +321,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool v
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -352,7 +348,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", "PTXGEN_HAS_BARRIER_RED_OR", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -378,7 +374,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -405,7 +401,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
 /// @return The outcome, the same in every thread.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", "PTXGEN_HAS_BARRIER_RED_OR_ALIGNED", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -433,7 +429,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vo
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -475,7 +471,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", "PTXGEN_HAS_BARRIER_RED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -516,7 +512,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(
@@ -558,7 +554,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
-  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", "PTXGEN_HAS_BARRIER_RED_ALIGNED", true);
   uint32_t d;
   if constexpr (Op == dot_op::and_op)
     asm volatile(

@@ -6,28 +6,24 @@
 #ifndef PTXGEN_BARRIER_CLUSTER_CUH
 #define PTXGEN_BARRIER_CLUSTER_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_WITH_SEM_RELEASE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED_WITH_SEM_RELEASE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_BARRIER_CLUSTER_WAIT (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_BARRIER_CLUSTER_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -38,7 +34,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive() {
-  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", true);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE", true);
   asm volatile("barrier.cluster.arrive;" : : : "memory");
 }
 
@@ -52,7 +48,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "barrier.cluster takes sem_relaxed or sem_release here");
-  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive", true);
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release;" : : : "memory");
   else
@@ -66,7 +62,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
-  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", true);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED", true);
   asm volatile("barrier.cluster.arrive.aligned;" : : : "memory");
 }
 
@@ -80,7 +76,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "barrier.cluster takes sem_relaxed or sem_release here");
-  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive.aligned", true);
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.arrive.aligned", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Sem == dot_sem::release)
     asm volatile("barrier.cluster.arrive.release.aligned;" : : : "memory");
   else
@@ -94,7 +90,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait() {
-  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", true);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT", true);
   asm volatile("barrier.cluster.wait;" : : : "memory");
 }
 
@@ -106,7 +102,7 @@ PTXGEN_DEVICE void barrier_cluster_wait() {
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
-  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", true);
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("barrier.cluster.wait.acquire;" : : : "memory");
 }
 
@@ -117,7 +113,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
-  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", true);
+  PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", "PTXGEN_HAS_BARRIER_CLUSTER_WAIT_ALIGNED", true);
   asm volatile("barrier.cluster.wait.aligned;" : : : "memory");
 }
 
@@ -129,7 +125,7 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
 template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
-  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", true);
+  PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("barrier.cluster.wait.acquire.aligned;" : : : "memory");
 }
 

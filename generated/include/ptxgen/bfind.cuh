@@ -44,7 +44,7 @@ PTXGEN_DEVICE uint32_t bfind(AType a) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "bfind has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
+      "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
   }
 }
 
@@ -76,7 +76,7 @@ PTXGEN_DEVICE uint32_t bfind_shiftamt(AType a) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "bfind has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
+      "bfind has no form with these operand types (a is u32, s32, u64 or s64); see 'ptxgen show bfind'");
   }
 }
 

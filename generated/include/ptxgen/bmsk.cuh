@@ -7,18 +7,13 @@
 #define PTXGEN_BMSK_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_BMSK_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_HAS_BMSK_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
-#define PTXGEN_NEEDS_SM70_PTX760(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX760(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx760.cuh"
 
 namespace ptxgen {
 
@@ -32,7 +27,7 @@ namespace ptxgen {
 /// @return The mask.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
-  PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", true);
+  PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", "PTXGEN_HAS_BMSK_CLAMP", true);
   uint32_t d;
   asm("bmsk.clamp.b32 %0, %1, %2;" : "=r"(d) : "r"(pos), "r"(len));
   return d;
@@ -48,7 +43,7 @@ PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
 /// @return The mask.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bmsk_wrap(uint32_t pos, uint32_t len) {
-  PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", true);
+  PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", "PTXGEN_HAS_BMSK_WRAP", true);
   uint32_t d;
   asm("bmsk.wrap.b32 %0, %1, %2;" : "=r"(d) : "r"(pos), "r"(len));
   return d;

@@ -4,19 +4,15 @@
 #ifndef PTXGEN_CLMAD_CUH
 #define PTXGEN_CLMAD_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CLMAD_LO (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_CLMAD_HI (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM80_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -33,7 +29,7 @@ namespace ptxgen {
 /// @return The half of the product, xor `c`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
-  PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", true);
+  PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", "PTXGEN_HAS_CLMAD_LO", true);
   uint64_t d;
   asm("clmad.lo.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(a), "l"(b), "l"(c));
   return d;
@@ -50,15 +46,17 @@ PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
 /// @return The half of the product, xor `c`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c) {
-  PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", true);
+  PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", "PTXGEN_HAS_CLMAD_HI", true);
   uint64_t d;
   asm("clmad.hi.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(a), "l"(b), "l"(c));
   return d;
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
+  PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_LO", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
+  PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_HI", true); return {}; }
 #endif
 
 } // namespace ptxgen

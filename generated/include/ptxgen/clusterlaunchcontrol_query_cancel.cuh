@@ -6,8 +6,10 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID (PTXGEN_SM >= 100)
@@ -16,13 +18,7 @@
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z (PTXGEN_SM >= 100)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -39,7 +35,7 @@ template <class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer) {
   static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true);
   uint32_t canceled;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -68,7 +64,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
     "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
   static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true);
   detail::registers<uint32_t, 4> indexes_reg;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -87,8 +83,10 @@ PTXGEN_DEVICE auto clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
   PTXGEN_CALLS(::ptxgen::clusterlaunchcontrol_query_cancel_get_first_ctaid(detail::output<4, true>(indexes), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID", true); }
 #endif
 
 /// Gives one coordinate of the canceled cluster's first block.
@@ -103,7 +101,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
   static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_X", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -129,7 +127,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
   static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Y", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(
@@ -155,7 +153,7 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerT
   static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID_Z", true);
   uint32_t index;
   auto answer_reg = detail::to<detail::registers<uint64_t, 2>>(answer);
   asm(

@@ -12,28 +12,18 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/blackwell_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -54,7 +44,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr 
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
@@ -78,7 +68,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128", true);
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [%0], [%1];"
       :
@@ -91,12 +81,13 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
+      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -116,7 +107,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
     :
     : "r"(detail::as_shared(answer)), "r"(detail::as_shared(barrier))
@@ -140,7 +131,7 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "clusterlaunchcontrol.try_cancel writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128 [%0], [%1];"
       :
@@ -153,12 +144,13 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
+      "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see 'ptxgen show clusterlaunchcontrol.try_cancel'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,9 +12,11 @@
 #ifndef PTXGEN_CP_ASYNC_CUH
 #define PTXGEN_CP_ASYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/prefetch_size.cuh"
 #include "detail/tags/cop.cuh"
@@ -23,37 +25,28 @@
 #include "detail/hazards/cp_async.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_CA (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_128B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CP_ASYNC (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_CP_ASYNC_WITH_L2_64B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_WITH_L2_128B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CP_ASYNC_CG (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_128B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 750)
-#define PTXGEN_NEEDS_SM80_PTX750(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX750(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm80_ptx750.cuh"
 
 namespace ptxgen {
 
@@ -74,8 +67,8 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
@@ -108,8 +101,8 @@ PTXGEN_DEVICE void cp_async_ca(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CA_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", "PTXGEN_HAS_CP_ASYNC_CA", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
@@ -142,7 +135,7 @@ PTXGEN_DEVICE void cp_async_ca(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -185,7 +178,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
@@ -220,7 +213,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
@@ -256,7 +249,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -303,8 +296,8 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -320,7 +313,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -350,8 +343,8 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", "PTXGEN_HAS_CP_ASYNC", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -367,7 +360,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(valid.bits), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -397,7 +390,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(From == dot_space::global, "cp.async takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -425,7 +418,7 @@ PTXGEN_DEVICE void cp_async(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -459,7 +452,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -475,7 +468,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -507,7 +500,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_L2_CACHE_HINT", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -525,7 +518,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -557,7 +550,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
   if constexpr (CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -585,7 +578,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see 'ptxgen show cp.async'");
   }
 }
 
@@ -611,8 +604,8 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%3 [%0], [%1], %2;", 3, PrefetchSizeHint)
     :
@@ -645,8 +638,8 @@ PTXGEN_DEVICE void cp_async_cg(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", "PTXGEN_HAS_CP_ASYNC_CG_WITH_L2_64B", PrefetchSizeHint != dot_prefetch_size::none);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", "PTXGEN_HAS_CP_ASYNC_CG", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
@@ -679,7 +672,7 @@ PTXGEN_DEVICE void cp_async_cg(
     "cp.async takes at most one hint of each kind: prefetch_size");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -723,7 +716,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
     :
@@ -758,7 +751,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
     :
@@ -794,7 +787,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_WARN_CP_ASYNC_CP_ASYNC_CACHE_POLICY(true);
-  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint", "PTXGEN_HAS_SM80_PTX750", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"

@@ -20,8 +20,10 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_CUH
 #define PTXGEN_CP_ASYNC_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -29,67 +31,67 @@
 #include "detail/hazards/cp_async_bulk.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CLUSTER ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_GPU ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_SYS ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CLUSTER ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_GPU ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_SYS ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+#define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB_WITH_SEM_RELAXED ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB_WITH_SCOPE_CTA ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB_WITH_SCOPE_CLUSTER ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB_WITH_SCOPE_GPU ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB_WITH_SCOPE_SYS ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB_WITH_SEM_RELAXED ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB_WITH_SCOPE_CTA ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB_WITH_SCOPE_CLUSTER ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB_WITH_SCOPE_GPU ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB_WITH_SCOPE_SYS ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK_WITH_SEM_RELAXED ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CTA ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CLUSTER ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_GPU ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_SYS ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK_WITH_SEM_RELAXED ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK_WITH_SCOPE_CTA ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK_WITH_SCOPE_CLUSTER ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK_WITH_SCOPE_GPU ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK_WITH_SCOPE_SYS ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async_bulk.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
-#define PTXGEN_NEEDS_SM90_PTX920(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX920(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90a_sm100f_sm101f_ptx930.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm90_ptx920.cuh"
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -118,7 +120,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes", "PTXGEN_HAS_SM107F_PTX940", true);
   if constexpr (To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes%4 [%0], [%1], %2, [%3];", 4, ReportMechanism)
@@ -136,7 +138,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -164,7 +166,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks)
@@ -197,7 +199,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
@@ -235,9 +237,10 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.mbarrier::complete_tx::bytes with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared && From == dot_space::global) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes.b128 [%0], [%1], %2, [%3];", 4, Scope)
@@ -282,7 +285,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -313,7 +316,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.global.mbarrier::complete_tx::bytes.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   if constexpr (To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.shared::cta.global.mbarrier::complete_tx::bytes%5.b128 [%0], [%1], %2, [%3];", 4, Scope, ReportMechanism)
@@ -331,7 +334,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -362,7 +365,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
     :
@@ -399,7 +402,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
@@ -420,7 +423,7 @@ template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail
 PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size)
@@ -443,7 +446,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
@@ -497,7 +500,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
@@ -532,7 +535,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
@@ -569,10 +572,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with sem_relaxed", Sem == dot_sem::relaxed);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with sem_relaxed", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   if constexpr (Sem == dot_sem::relaxed && Scope != dot_scope::none && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cta.global.mbarrier::complete_tx::bytes%6.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
@@ -610,7 +614,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.async.bulk`");
+      "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.async.bulk'");
   }
 }
 
@@ -642,7 +646,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
@@ -680,7 +684,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
@@ -703,7 +707,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
@@ -727,7 +731,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
@@ -824,7 +828,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [%0], [%1], %2, [%3], %4;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks)
@@ -857,7 +861,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
@@ -893,7 +897,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
     :
@@ -930,7 +934,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
@@ -963,7 +967,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
     : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "r"(blocks),
@@ -998,7 +1002,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
@@ -1035,7 +1039,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
@@ -1073,7 +1077,7 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     "cp.async.bulk writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.relaxed.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.b128", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
@@ -1083,8 +1087,10 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_MULTICAST_32B_L2_CACHE_HINT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
@@ -1111,7 +1117,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob", true);
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [%0], [%1], %2, %3, %4, [%5];"
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
@@ -1145,7 +1151,7 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5];", 6, Scope)
     :
@@ -1177,7 +1183,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob", true);
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true);
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob [%0], [%1], %2, %3, %4, [%5], %6;"
     :
     : "r"(detail::as_shared(dst)), "l"(src), "r"(size), "r"(skip_first), "r"(skip_last),
@@ -1212,7 +1218,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("cp.async.bulk.relaxed.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%7.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint.ignore_oob.b128 [%0], [%1], %2, %3, %4, [%5], %6;", 7, Scope)
     :
@@ -1222,8 +1228,10 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others&&...) { PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others&&...) { PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others...) {
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_IGNORE_OOB", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others...) {
+  PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_IGNORE_OOB", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
@@ -1242,7 +1250,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", true);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
@@ -1266,7 +1274,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_CBC925("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
@@ -1289,7 +1297,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask", true);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true);
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.cp_mask [%0], [%1], %2, %3, %4;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask)
@@ -1315,7 +1323,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_CBC925("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("cp.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.global.shared::cta.bulk_group.L2::cache_hint.cp_mask.b128 [%0], [%1], %2, %3, %4;", 5, Scope)
     :
@@ -1324,8 +1332,10 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK", true); }
 #endif
 
 } // namespace ptxgen

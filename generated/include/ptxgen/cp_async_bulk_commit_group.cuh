@@ -9,17 +9,12 @@
 #define PTXGEN_CP_ASYNC_BULK_COMMIT_GROUP_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +25,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_commit_group() {
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", "PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP", true);
   asm volatile("cp.async.bulk.commit_group;" : : : "memory");
 }
 

@@ -4,8 +4,10 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -13,20 +15,8 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -40,7 +30,7 @@ namespace ptxgen {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2", true);
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(src), "r"(size) : "memory");
 }
 
@@ -54,7 +44,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH", true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
     :
     : "l"(src), "r"(size), "l"(policy)
@@ -72,7 +62,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// @param size How many bytes, a multiple of 16.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
     :
     : "l"(src), "r"(size)
@@ -80,7 +70,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2_EVICT_LAST", true); }
 #endif
 
 } // namespace ptxgen

@@ -10,9 +10,11 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST (PTXGEN_SM_107F)
@@ -47,27 +49,9 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -85,7 +69,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last [%0, {%1}];"
       :
@@ -113,7 +97,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -134,7 +118,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address [%0, %1, {%2}];"
       :
@@ -162,7 +146,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -180,7 +164,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
@@ -211,7 +195,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -250,7 +234,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -283,7 +267,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -307,7 +291,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -332,7 +316,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last [%0, {%1, %2, %3}], {%4};"
       :
@@ -352,7 +336,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -378,7 +362,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
@@ -398,7 +382,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -422,7 +406,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -442,7 +426,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -468,7 +452,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -488,7 +472,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -512,7 +496,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -532,7 +516,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -558,7 +542,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::evict_last.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::evict_last.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -578,7 +562,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -602,7 +586,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address [%0, %1, {%2}];"
       :
@@ -630,7 +614,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -648,7 +632,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
     :
@@ -679,7 +663,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -718,7 +702,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -752,7 +736,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.override::global_address [%0, %1, {%2, %3, %4, %5, %6}];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -779,7 +763,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.override::global_address [%0, %1, {%2, %3, %4}], {%5};"
       :
@@ -799,7 +783,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -825,7 +809,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -845,7 +829,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -871,7 +855,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6};"
       :
@@ -891,7 +875,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -917,7 +901,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address [%0, %1, {%2}], %3;"
       :
@@ -946,7 +930,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -966,7 +950,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], %4;"
     :
@@ -999,7 +983,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -1039,7 +1023,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1077,7 +1061,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], %7;"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -1108,7 +1092,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5}, %6;"
       :
@@ -1128,7 +1112,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1155,7 +1139,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
       :
@@ -1176,7 +1160,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1203,7 +1187,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], {%5, %6}, %7;"
       :
@@ -1224,7 +1208,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1236,26 +1220,46 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128_override(space, map, base, detail::input<0>(coords), detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_L2_EVICT_LAST_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128_OVERRIDE", true); }
 #endif
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -1270,7 +1274,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
       :
@@ -1298,7 +1302,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1319,7 +1323,7 @@ template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy 
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
       :
@@ -1339,7 +1343,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1363,7 +1367,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
       :
@@ -1391,7 +1395,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1415,7 +1419,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
       :
@@ -1435,7 +1439,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1459,7 +1463,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
@@ -1483,7 +1487,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -1503,7 +1507,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1527,7 +1531,7 @@ template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
       :
@@ -1547,7 +1551,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1570,7 +1574,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
   space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true);
   asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
@@ -1597,7 +1601,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
       :
@@ -1617,7 +1621,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1643,7 +1647,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
       :
@@ -1663,7 +1667,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.prefetch.tensor'");
   }
 }
 
@@ -1675,12 +1679,18 @@ PTXGEN_DEVICE auto cp_async_bulk_prefetch_tensor_im2col_w_128(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_prefetch_tensor_im2col_w_128(space, map, detail::input<0>(coords), detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_TILE_GATHER4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_IM2COL_W_128", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_TILE_GATHER4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.prefetch.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_IM2COL_W_128", true); }
 #endif
 
 } // namespace ptxgen

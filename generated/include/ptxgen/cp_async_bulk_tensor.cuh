@@ -27,24 +27,108 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
 #include "detail/hazards/cp_async_bulk_tensor.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4 (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_SPACE_SHARED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_SPACE_SHARED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80000000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8000 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_80 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_16BYTES_8 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_VALID_PER_ELEMENT_FF (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B (PTXGEN_SM_107F)
@@ -92,41 +176,11 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async_bulk_tensor.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm100_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -158,10 +212,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%4%5 [%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
@@ -339,7 +393,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -372,9 +426,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
@@ -473,7 +527,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -491,7 +545,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [%0, {%1}], [%2];"
       :
@@ -520,7 +574,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -667,10 +721,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
@@ -850,7 +904,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -884,9 +938,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
@@ -987,7 +1041,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1006,7 +1060,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint [%0, {%1}], [%2], %3;"
       :
@@ -1036,7 +1090,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1189,10 +1243,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_SPACE_SHARED", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
@@ -1306,7 +1360,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1341,9 +1395,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
@@ -1407,7 +1461,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1560,10 +1614,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", To == dot_space::shared);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_SPACE_SHARED", To == dot_space::shared);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
@@ -1679,7 +1733,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1715,9 +1769,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
@@ -1782,7 +1836,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1923,7 +1977,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
       :
@@ -1942,7 +1996,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -1967,7 +2021,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
       :
@@ -1987,7 +2041,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2025,7 +2079,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -2060,7 +2114,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
@@ -2102,10 +2156,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
   if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
@@ -2114,7 +2169,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
       :
@@ -2122,7 +2176,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
       :
@@ -2131,7 +2184,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
       :
@@ -2140,7 +2192,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2172,7 +2224,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
     :
@@ -2269,7 +2321,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
@@ -2305,7 +2357,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
       :
@@ -2348,10 +2400,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -2361,7 +2414,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -2370,7 +2422,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
@@ -2379,7 +2430,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
@@ -2388,7 +2438,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2421,7 +2471,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_SM107F_PTX940", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
     :
@@ -2523,10 +2573,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
       :
@@ -2536,7 +2587,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
       :
@@ -2545,7 +2595,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -2555,7 +2604,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
       :
@@ -2564,7 +2612,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -2574,7 +2621,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
       :
@@ -2583,7 +2629,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
       :
@@ -2592,7 +2637,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
       :
@@ -2600,7 +2644,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
       :
@@ -2609,7 +2652,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
       :
@@ -2617,7 +2659,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
       :
@@ -2626,7 +2667,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
       :
@@ -2635,7 +2675,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2670,8 +2710,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -2720,7 +2760,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -2873,10 +2913,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -2886,7 +2927,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
@@ -2895,7 +2935,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -2905,7 +2944,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
@@ -2914,7 +2952,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -2924,7 +2961,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
@@ -2933,7 +2969,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
@@ -2942,7 +2977,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
@@ -2950,7 +2984,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
@@ -2959,7 +2992,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
@@ -2967,7 +2999,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
@@ -2977,7 +3008,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
@@ -2987,7 +3017,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3023,8 +3053,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_TCGEN05_PTX860", true);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -3075,7 +3105,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3203,10 +3233,14 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(to, from, cta_group, report_mechanism, dst, map, detail::input<0>(coords), barrier, detail::input<2>(offsets), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -3240,8 +3274,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
@@ -3340,7 +3374,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3375,8 +3409,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -3425,7 +3459,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3578,8 +3612,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -3680,7 +3714,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3716,8 +3750,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -3768,7 +3802,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -3908,7 +3942,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -3936,7 +3970,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
     :
     : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -3951,10 +3985,14 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(to, from, map, detail::input<5>(coords), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_L2_CACHE_HINT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -3988,7 +4026,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
@@ -4068,7 +4106,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4103,7 +4141,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (To == dot_space::shared) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4123,7 +4161,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4158,7 +4196,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -4198,7 +4236,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4240,7 +4278,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -4345,7 +4383,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4364,7 +4402,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address [%0, %1, {%2}], [%3];"
       :
@@ -4394,7 +4432,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4415,7 +4453,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4];"
     :
@@ -4448,7 +4486,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -4488,7 +4526,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4566,7 +4604,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -4648,7 +4686,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4685,7 +4723,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -4705,7 +4743,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4742,7 +4780,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
@@ -4784,7 +4822,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4827,7 +4865,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -4938,7 +4976,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -4959,7 +4997,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2}], [%3], %4;"
       :
@@ -4990,7 +5028,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5012,7 +5050,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
   static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4], %5;"
     :
@@ -5046,7 +5084,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
   static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -5089,7 +5127,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5166,7 +5204,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
@@ -5205,7 +5243,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5247,7 +5285,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
@@ -5287,7 +5325,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5323,7 +5361,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
@@ -5372,7 +5410,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -5429,7 +5467,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5488,7 +5526,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
@@ -5529,7 +5567,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5573,7 +5611,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
@@ -5615,7 +5653,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5652,7 +5690,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
@@ -5703,7 +5741,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -5762,7 +5800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5819,7 +5857,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   if constexpr (To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
@@ -5839,7 +5877,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5872,7 +5910,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
     :
@@ -5919,7 +5957,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
@@ -5939,7 +5977,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types; see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -5974,7 +6012,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
     :
@@ -6020,7 +6058,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
     :
@@ -6067,7 +6105,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
     :
@@ -6114,7 +6152,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
     :
@@ -6163,7 +6201,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
     :
@@ -6212,7 +6250,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
@@ -6264,7 +6302,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6300,7 +6338,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -6327,7 +6365,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6372,7 +6410,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -6426,7 +6464,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6463,7 +6501,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -6492,7 +6530,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6536,7 +6574,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
@@ -6590,7 +6628,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6626,7 +6664,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -6653,7 +6691,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6698,7 +6736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -6752,7 +6790,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6789,7 +6827,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -6816,7 +6854,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6860,7 +6898,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
@@ -6914,7 +6952,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -6950,7 +6988,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -6977,7 +7015,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7022,7 +7060,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && To == dot_space::shared) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -7076,7 +7114,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7113,7 +7151,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -7142,7 +7180,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7186,7 +7224,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
@@ -7213,7 +7251,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7258,7 +7296,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -7285,7 +7323,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7330,7 +7368,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
@@ -7357,7 +7395,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7403,7 +7441,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -7432,7 +7470,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7476,7 +7514,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -7503,7 +7541,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7548,7 +7586,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -7575,7 +7613,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7620,7 +7658,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -7647,7 +7685,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7693,7 +7731,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -7722,7 +7760,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7766,7 +7804,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
@@ -7793,7 +7831,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7838,7 +7876,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
@@ -7865,7 +7903,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7910,7 +7948,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
@@ -7937,7 +7975,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -7983,7 +8021,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
   PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_MULTICAST_ADVISORY(true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster::32b%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
@@ -8014,7 +8052,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8041,7 +8079,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7];"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -8072,7 +8110,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4, %5, %6}], [%7], %8;"
     :
     : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
@@ -8102,7 +8140,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [%0, %1, {%2, %3, %4}], [%5];"
       :
@@ -8122,7 +8160,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8150,7 +8188,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
       :
@@ -8171,7 +8209,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8196,7 +8234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group [%0, {%1, %2, %3}], [%4];"
       :
@@ -8215,7 +8253,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8240,7 +8278,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.override::global_address [%0, %1, {%2, %3, %4}], [%5];"
       :
@@ -8260,7 +8298,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8286,7 +8324,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
       :
@@ -8306,7 +8344,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8333,7 +8371,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (CoordsCount == 3) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs::w.bulk_group.L2::cache_hint.override::global_address [%0, %1, {%2, %3, %4}], [%5], %6;"
       :
@@ -8354,7 +8392,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see 'ptxgen show cp.async.bulk.tensor'");
   }
 }
 
@@ -8366,44 +8404,82 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(to, from, map, base, detail::input<0>(coords), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_MULTICAST_32B_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_SCATTER4_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_OVERRIDE_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -10,29 +10,19 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_READ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx950.cuh"
 
 namespace ptxgen {
 
@@ -46,7 +36,7 @@ template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP", true);
   asm volatile("cp.async.bulk.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -64,7 +54,7 @@ template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", true);
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_READ", true);
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -84,7 +74,7 @@ template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", true);
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -93,7 +83,8 @@ PTXGEN_DEVICE auto cp_async_bulk_wait_group_sync_restrict_proxy_async(Others... 
   PTXGEN_CALLS(::ptxgen::cp_async_bulk_wait_group_sync_restrict_proxy_async<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others...) {
+  PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", "PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_SYNC_RESTRICT_PROXY_ASYNC", true); }
 #endif
 
 } // namespace ptxgen

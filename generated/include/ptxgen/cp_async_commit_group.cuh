@@ -8,17 +8,12 @@
 #define PTXGEN_CP_ASYNC_COMMIT_GROUP_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_COMMIT_GROUP (PTXGEN_SM >= 80)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -29,7 +24,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_commit_group() {
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", "PTXGEN_HAS_CP_ASYNC_COMMIT_GROUP", true);
   asm volatile("cp.async.commit_group;" : : : "memory");
 }
 

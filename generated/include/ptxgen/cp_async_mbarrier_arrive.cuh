@@ -6,20 +6,16 @@
 #ifndef PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 #define PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC (PTXGEN_SM >= 80)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -35,7 +31,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -53,14 +49,14 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
+      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show cp.async.mbarrier.arrive'");
   }
 }
 
@@ -76,7 +72,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.shared.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
   asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -94,14 +90,14 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.mbarrier.arrive.noinc.b64", "PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
+      "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show cp.async.mbarrier.arrive'");
   }
 }
 

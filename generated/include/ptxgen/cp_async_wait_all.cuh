@@ -7,17 +7,12 @@
 #define PTXGEN_CP_ASYNC_WAIT_ALL_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_ALL (PTXGEN_SM >= 80)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -28,7 +23,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_all() {
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_all", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_all", "PTXGEN_HAS_CP_ASYNC_WAIT_ALL", true);
   asm volatile("cp.async.wait_all;" : : : "memory");
 }
 

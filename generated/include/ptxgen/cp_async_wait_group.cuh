@@ -8,19 +8,15 @@
 #ifndef PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_GROUP (PTXGEN_SM >= 80)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -34,7 +30,7 @@ template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "cp.async.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", true);
+  PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", "PTXGEN_HAS_CP_ASYNC_WAIT_GROUP", true);
   asm volatile("cp.async.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
 

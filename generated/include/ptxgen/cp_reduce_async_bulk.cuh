@@ -12,15 +12,27 @@
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_GPU (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_GPU (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
@@ -28,27 +40,9 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_reduce_async_bulk.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx930.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -78,9 +72,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -238,7 +233,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
@@ -277,9 +272,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     "cp.reduce.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.reduce.async.bulk writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with scope_cta or scope_cluster", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -341,7 +337,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
@@ -413,9 +409,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -573,7 +570,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show cp.reduce.async.bulk'");
   }
 }
 
@@ -617,7 +614,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
@@ -646,7 +643,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
     :
@@ -673,7 +670,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy)
@@ -704,7 +701,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.relaxed%4.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f32 [%0], [%1], %2, %3;", 4, Scope)
     :
@@ -713,8 +710,10 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", "PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ", true); }
 #endif
 
 } // namespace ptxgen

@@ -6,8 +6,10 @@
 #ifndef PTXGEN_CREATEPOLICY_CUH
 #define PTXGEN_CREATEPOLICY_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -49,20 +51,8 @@
 #define PTXGEN_HAS_CREATEPOLICY_CVT_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm100_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -74,7 +64,7 @@ namespace ptxgen {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
   return policy;
@@ -89,7 +79,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -103,7 +93,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -118,7 +108,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -132,7 +122,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(floa
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -147,7 +137,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -163,7 +153,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
   return policy;
@@ -178,7 +168,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -192,7 +182,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -207,7 +197,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -221,7 +211,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(fl
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -236,7 +226,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -252,7 +242,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -267,7 +257,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -281,7 +271,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -296,7 +286,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_first.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -310,7 +300,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(flo
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -325,7 +315,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -341,7 +331,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -356,7 +346,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.b64 %0, %1;" : "=l"(policy) : "f"(fraction));
   return policy;
@@ -370,7 +360,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0;" : "=l"(policy));
   return policy;
@@ -385,7 +375,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64 %0, %1;"
     : "=l"(policy)
@@ -401,7 +391,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged() {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0;" : "=l"(policy));
   return policy;
@@ -416,7 +406,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64 %0, %1;"
     : "=l"(policy)
@@ -437,7 +427,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -460,7 +450,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -482,7 +472,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -505,7 +495,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -527,7 +517,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -550,7 +540,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -572,7 +562,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -595,7 +585,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -617,7 +607,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -640,7 +630,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -662,7 +652,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -685,7 +675,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -707,7 +697,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -730,7 +720,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -752,7 +742,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -775,7 +765,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -797,7 +787,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -820,7 +810,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -842,7 +832,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -865,7 +855,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -887,7 +877,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -910,7 +900,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -932,7 +922,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -955,7 +945,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.global.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1], %2, %3;"
     : "=l"(policy)
@@ -973,7 +963,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// @return The policy.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", true);
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", "PTXGEN_HAS_CREATEPOLICY_CVT_L2", true);
   uint64_t policy;
   asm("createpolicy.cvt.L2.b64 %0, %1;" : "=l"(policy) : "l"(property));
   return policy;
@@ -995,7 +985,7 @@ PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1018,7 +1008,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1041,7 +1031,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1064,7 +1054,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1087,7 +1077,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1110,7 +1100,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1133,7 +1123,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1156,7 +1146,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1179,7 +1169,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1202,7 +1192,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1225,7 +1215,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1248,7 +1238,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
-  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64", true);
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true);
   uint64_t policy;
   asm volatile("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64 %0, [%1, %2], %3, %4;"
     : "=l"(policy)
@@ -1258,18 +1248,30 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unc
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_FIRST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_LAST_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_FIRST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_NORMAL_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_FIRST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_FIRST_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_FIRST", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("createpolicy", "PTXGEN_HAS_CREATEPOLICY_RANGE_FABRIC_L2_EVICT_UNCHANGED_L2_EVICT_UNCHANGED", true); return {}; }
 #endif
 
 } // namespace ptxgen

@@ -21,8 +21,10 @@
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
@@ -1279,104 +1281,20 @@
 #define PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2 ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM70_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM80_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM >= 89 && PTXGEN_PTX >= 810) || (PTXGEN_SM >= 90))
-#define PTXGEN_NEEDS_SM89_ETC_00526A(what, ...)
-#else
-#define PTXGEN_NEEDS_SM89_ETC_00526A(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 910) || (PTXGEN_SM_101F && PTXGEN_PTX >= 910) || (PTXGEN_SM_120F && PTXGEN_PTX >= 910))
-#define PTXGEN_NEEDS_SM100F_ETC_DE79D4(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_DE79D4(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 920) || (PTXGEN_SM_101F && PTXGEN_PTX >= 920) || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-#define PTXGEN_NEEDS_SM100F_ETC_62EAA8(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_62EAA8(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2 (CUDA 13.2 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_3D1782(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_3D1782(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 910) || (PTXGEN_SM_101A && PTXGEN_PTX >= 910) || (PTXGEN_SM_103A && PTXGEN_PTX >= 910) || PTXGEN_SM_107A || (PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
-#define PTXGEN_NEEDS_SM100A_ETC_36EA88(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_36EA88(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4 (CUDA 13.1 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm80_ptx710.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm70_ptx810.cuh"
+#include "detail/gates/sm80_ptx810.cuh"
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/fp8_conversions_ptx780.cuh"
+#include "detail/gates/blackwell_ptx860.cuh"
+#include "detail/gates/blackwell_ptx910.cuh"
+#include "detail/gates/blackwell_ptx920.cuh"
+#include "detail/gates/sm100a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_sm103a_sm120a_sm121a_ptx910_or_sm107a_ptx940.cuh"
+#include "detail/gates/sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -3297,7 +3215,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", "PTXGEN_HAS_CVT_RN_BF16_U8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -3322,7 +3240,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", "PTXGEN_HAS_CVT_RN_BF16_U16", true);
   uint16_t d;
   asm("cvt.rn.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3340,7 +3258,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", "PTXGEN_HAS_CVT_RN_BF16_U32", true);
   uint16_t d;
   asm("cvt.rn.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3358,7 +3276,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", "PTXGEN_HAS_CVT_RN_BF16_U64", true);
   uint16_t d;
   asm("cvt.rn.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3376,7 +3294,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", "PTXGEN_HAS_CVT_RN_BF16_S8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -3401,7 +3319,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", "PTXGEN_HAS_CVT_RN_BF16_S16", true);
   uint16_t d;
   asm("cvt.rn.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3419,7 +3337,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", "PTXGEN_HAS_CVT_RN_BF16_S32", true);
   uint16_t d;
   asm("cvt.rn.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3437,7 +3355,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", "PTXGEN_HAS_CVT_RN_BF16_S64", true);
   uint16_t d;
   asm("cvt.rn.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4511,7 +4429,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", "PTXGEN_HAS_CVT_RZ_BF16_U8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -4536,7 +4454,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", "PTXGEN_HAS_CVT_RZ_BF16_U16", true);
   uint16_t d;
   asm("cvt.rz.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4554,7 +4472,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", "PTXGEN_HAS_CVT_RZ_BF16_U32", true);
   uint16_t d;
   asm("cvt.rz.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4572,7 +4490,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", "PTXGEN_HAS_CVT_RZ_BF16_U64", true);
   uint16_t d;
   asm("cvt.rz.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4590,7 +4508,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", "PTXGEN_HAS_CVT_RZ_BF16_S8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -4615,7 +4533,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", "PTXGEN_HAS_CVT_RZ_BF16_S16", true);
   uint16_t d;
   asm("cvt.rz.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4633,7 +4551,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", "PTXGEN_HAS_CVT_RZ_BF16_S32", true);
   uint16_t d;
   asm("cvt.rz.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4651,7 +4569,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", "PTXGEN_HAS_CVT_RZ_BF16_S64", true);
   uint16_t d;
   asm("cvt.rz.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5725,7 +5643,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", "PTXGEN_HAS_CVT_RM_BF16_U8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -5750,7 +5668,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", "PTXGEN_HAS_CVT_RM_BF16_U16", true);
   uint16_t d;
   asm("cvt.rm.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5768,7 +5686,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", "PTXGEN_HAS_CVT_RM_BF16_U32", true);
   uint16_t d;
   asm("cvt.rm.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5786,7 +5704,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", "PTXGEN_HAS_CVT_RM_BF16_U64", true);
   uint16_t d;
   asm("cvt.rm.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5804,7 +5722,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", "PTXGEN_HAS_CVT_RM_BF16_S8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -5829,7 +5747,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", "PTXGEN_HAS_CVT_RM_BF16_S16", true);
   uint16_t d;
   asm("cvt.rm.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5847,7 +5765,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", "PTXGEN_HAS_CVT_RM_BF16_S32", true);
   uint16_t d;
   asm("cvt.rm.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5865,7 +5783,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", "PTXGEN_HAS_CVT_RM_BF16_S64", true);
   uint16_t d;
   asm("cvt.rm.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6939,7 +6857,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", "PTXGEN_HAS_CVT_RP_BF16_U8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -6964,7 +6882,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", "PTXGEN_HAS_CVT_RP_BF16_U16", true);
   uint16_t d;
   asm("cvt.rp.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6982,7 +6900,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", "PTXGEN_HAS_CVT_RP_BF16_U32", true);
   uint16_t d;
   asm("cvt.rp.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7000,7 +6918,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", "PTXGEN_HAS_CVT_RP_BF16_U64", true);
   uint16_t d;
   asm("cvt.rp.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7018,7 +6936,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", "PTXGEN_HAS_CVT_RP_BF16_S8", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -7043,7 +6961,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", "PTXGEN_HAS_CVT_RP_BF16_S16", true);
   uint16_t d;
   asm("cvt.rp.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7061,7 +6979,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", "PTXGEN_HAS_CVT_RP_BF16_S32", true);
   uint16_t d;
   asm("cvt.rp.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7079,7 +6997,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", "PTXGEN_HAS_CVT_RP_BF16_S64", true);
   uint16_t d;
   asm("cvt.rp.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -8027,7 +7945,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", "PTXGEN_HAS_CVT_RNI_U8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -8111,7 +8029,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", "PTXGEN_HAS_CVT_RNI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8174,7 +8092,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", "PTXGEN_HAS_CVT_RNI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8237,7 +8155,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", "PTXGEN_HAS_CVT_RNI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8307,7 +8225,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", "PTXGEN_HAS_CVT_RNI_S8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -8391,7 +8309,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", "PTXGEN_HAS_CVT_RNI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8454,7 +8372,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", "PTXGEN_HAS_CVT_RNI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8517,7 +8435,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", "PTXGEN_HAS_CVT_RNI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9241,7 +9159,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", "PTXGEN_HAS_CVT_RZI_U8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -9325,7 +9243,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", "PTXGEN_HAS_CVT_RZI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9388,7 +9306,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", "PTXGEN_HAS_CVT_RZI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9451,7 +9369,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", "PTXGEN_HAS_CVT_RZI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9521,7 +9439,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", "PTXGEN_HAS_CVT_RZI_S8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -9605,7 +9523,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", "PTXGEN_HAS_CVT_RZI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9668,7 +9586,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", "PTXGEN_HAS_CVT_RZI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9731,7 +9649,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", "PTXGEN_HAS_CVT_RZI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10455,7 +10373,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", "PTXGEN_HAS_CVT_RMI_U8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -10539,7 +10457,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", "PTXGEN_HAS_CVT_RMI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10602,7 +10520,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", "PTXGEN_HAS_CVT_RMI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10665,7 +10583,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", "PTXGEN_HAS_CVT_RMI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10735,7 +10653,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", "PTXGEN_HAS_CVT_RMI_S8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -10819,7 +10737,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", "PTXGEN_HAS_CVT_RMI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10882,7 +10800,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", "PTXGEN_HAS_CVT_RMI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10945,7 +10863,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", "PTXGEN_HAS_CVT_RMI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11669,7 +11587,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", "PTXGEN_HAS_CVT_RPI_U8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -11753,7 +11671,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", "PTXGEN_HAS_CVT_RPI_U16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11816,7 +11734,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", "PTXGEN_HAS_CVT_RPI_U32_BF16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11879,7 +11797,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", "PTXGEN_HAS_CVT_RPI_U64_BF16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11949,7 +11867,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", "PTXGEN_HAS_CVT_RPI_S8_BF16", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -12033,7 +11951,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", "PTXGEN_HAS_CVT_RPI_S16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12096,7 +12014,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", "PTXGEN_HAS_CVT_RPI_S32_BF16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12159,7 +12077,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", "PTXGEN_HAS_CVT_RPI_S64_BF16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12876,7 +12794,7 @@ PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", "PTXGEN_HAS_CVT_BF16_BF16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13012,7 +12930,7 @@ PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", "PTXGEN_HAS_CVT_RNI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13148,7 +13066,7 @@ PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", "PTXGEN_HAS_CVT_RZI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13284,7 +13202,7 @@ PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", "PTXGEN_HAS_CVT_RMI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13420,7 +13338,7 @@ PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", "PTXGEN_HAS_CVT_RPI_BF16_BF16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13542,7 +13460,7 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
     "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", "PTXGEN_HAS_CVT_F16_BF16", true);
   uint16_t d;
   asm("cvt.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13563,7 +13481,7 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
     "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", "PTXGEN_HAS_CVT_BF16_F16", true);
   uint16_t d;
   asm("cvt.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13598,7 +13516,7 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", "PTXGEN_HAS_CVT_F32_BF16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13633,7 +13551,7 @@ PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", "PTXGEN_HAS_CVT_F64_BF16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13730,7 +13648,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", "PTXGEN_HAS_CVT_FTZ_F32_BF16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13796,7 +13714,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
     "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", "PTXGEN_HAS_CVT_RN_F16_BF16", true);
   uint16_t d;
   asm("cvt.rn.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13851,7 +13769,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
     "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", "PTXGEN_HAS_CVT_RN_BF16_F16", true);
   uint16_t d;
   asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -13869,7 +13787,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", "PTXGEN_HAS_CVT_RN_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13887,7 +13805,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", "PTXGEN_HAS_CVT_RN_BF16_F64", true);
   uint16_t d;
   asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13984,7 +13902,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", "PTXGEN_HAS_CVT_RN_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14050,7 +13968,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
     "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", "PTXGEN_HAS_CVT_RZ_F16_BF16", true);
   uint16_t d;
   asm("cvt.rz.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14105,7 +14023,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
     "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", "PTXGEN_HAS_CVT_RZ_BF16_F16", true);
   uint16_t d;
   asm("cvt.rz.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14123,7 +14041,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", "PTXGEN_HAS_CVT_RZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14141,7 +14059,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", "PTXGEN_HAS_CVT_RZ_BF16_F64", true);
   uint16_t d;
   asm("cvt.rz.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14238,7 +14156,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", "PTXGEN_HAS_CVT_RZ_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14304,7 +14222,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
     "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", "PTXGEN_HAS_CVT_RM_F16_BF16", true);
   uint16_t d;
   asm("cvt.rm.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14359,7 +14277,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
     "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", "PTXGEN_HAS_CVT_RM_BF16_F16", true);
   uint16_t d;
   asm("cvt.rm.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14377,7 +14295,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", "PTXGEN_HAS_CVT_RM_BF16_F32", true);
   uint16_t d;
   asm("cvt.rm.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14395,7 +14313,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", "PTXGEN_HAS_CVT_RM_BF16_F64", true);
   uint16_t d;
   asm("cvt.rm.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14492,7 +14410,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", "PTXGEN_HAS_CVT_RM_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rm.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14558,7 +14476,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
     "cvt: a must be bf16, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", "PTXGEN_HAS_CVT_RP_F16_BF16", true);
   uint16_t d;
   asm("cvt.rp.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14613,7 +14531,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
     "cvt: a must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", "PTXGEN_HAS_CVT_RP_BF16_F16", true);
   uint16_t d;
   asm("cvt.rp.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -14631,7 +14549,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", "PTXGEN_HAS_CVT_RP_BF16_F32", true);
   uint16_t d;
   asm("cvt.rp.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14649,7 +14567,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", "PTXGEN_HAS_CVT_RP_BF16_F64", true);
   uint16_t d;
   asm("cvt.rp.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14746,7 +14664,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", "PTXGEN_HAS_CVT_RP_FTZ_BF16_F32", true);
   uint16_t d;
   asm("cvt.rp.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14809,7 +14727,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14827,7 +14745,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14845,7 +14763,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14863,7 +14781,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14881,7 +14799,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14899,7 +14817,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14917,7 +14835,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14935,7 +14853,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14953,7 +14871,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14971,7 +14889,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14989,7 +14907,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15007,7 +14925,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15025,7 +14943,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15043,7 +14961,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15061,7 +14979,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15079,7 +14997,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15097,7 +15015,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15115,7 +15033,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15133,7 +15051,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15151,7 +15069,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15169,7 +15087,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15187,7 +15105,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15205,7 +15123,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15223,7 +15141,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15241,7 +15159,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15259,7 +15177,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15277,7 +15195,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15295,7 +15213,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16_F32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15314,7 +15232,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", "PTXGEN_HAS_CVT_RN_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15333,7 +15251,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", "PTXGEN_HAS_CVT_RN_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15352,7 +15270,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15371,7 +15289,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15390,7 +15308,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15409,7 +15327,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15428,7 +15346,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15447,7 +15365,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15466,7 +15384,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15485,7 +15403,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15504,7 +15422,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15523,7 +15441,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15542,7 +15460,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15561,7 +15479,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15580,7 +15498,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15599,7 +15517,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15618,7 +15536,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", "PTXGEN_HAS_CVT_RZ_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15637,7 +15555,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15656,7 +15574,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15675,7 +15593,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15694,7 +15612,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15713,7 +15631,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15732,7 +15650,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15751,7 +15669,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15770,7 +15688,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15789,7 +15707,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15808,7 +15726,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15827,7 +15745,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15846,7 +15764,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15865,7 +15783,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15884,7 +15802,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15903,7 +15821,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", "PTXGEN_HAS_CVT_RZ_RELU_SATFINITE_PZO_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -15921,7 +15839,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", "PTXGEN_HAS_CVT_RNA_TF32_F32", true);
   uint32_t d;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15939,7 +15857,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RNA_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15957,7 +15875,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", "PTXGEN_HAS_CVT_RN_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15975,7 +15893,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -15993,7 +15911,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16011,7 +15929,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16029,7 +15947,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", true);
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16047,7 +15965,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16065,7 +15983,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", true);
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16083,7 +16001,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16101,7 +16019,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", "PTXGEN_HAS_CVT_RZ_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16119,7 +16037,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16137,7 +16055,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", true);
+  PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16155,7 +16073,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16173,7 +16091,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", true);
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16191,7 +16109,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16209,7 +16127,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", true);
+  PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16227,7 +16145,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, Result>,
     "cvt: the result must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_TF32_F32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.relu.pzo.tf32.f32 %0, %1;" : "=r"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -16246,7 +16164,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f32", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16265,7 +16183,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f32", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16284,7 +16202,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m3x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16303,7 +16221,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e3m2x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16322,7 +16240,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m1x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16352,7 +16270,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16382,7 +16300,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16412,7 +16330,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16442,7 +16360,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16472,7 +16390,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16500,7 +16418,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16519,7 +16437,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16538,7 +16456,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16557,7 +16475,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16576,7 +16494,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16606,7 +16524,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16636,7 +16554,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16666,7 +16584,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16696,7 +16614,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16726,7 +16644,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16754,7 +16672,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f32", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16773,7 +16691,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f32", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16792,7 +16710,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m3x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16811,7 +16729,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e3m2x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -16830,7 +16748,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m1x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16860,7 +16778,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16890,7 +16808,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16920,7 +16838,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16950,7 +16868,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -16980,7 +16898,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17008,7 +16926,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17027,7 +16945,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17046,7 +16964,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17065,7 +16983,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17084,7 +17002,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17114,7 +17032,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17144,7 +17062,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17174,7 +17092,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17204,7 +17122,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17234,7 +17152,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17262,7 +17180,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17281,7 +17199,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17300,7 +17218,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17319,7 +17237,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17338,7 +17256,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17368,7 +17286,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17398,7 +17316,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17428,7 +17346,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17458,7 +17376,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17488,7 +17406,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17516,7 +17434,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17535,7 +17453,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17554,7 +17472,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17573,7 +17491,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17592,7 +17510,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17622,7 +17540,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17652,7 +17570,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17682,7 +17600,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17712,7 +17630,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17742,7 +17660,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17770,7 +17688,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17789,7 +17707,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17808,7 +17726,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17827,7 +17745,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -17846,7 +17764,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17876,7 +17794,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17906,7 +17824,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17936,7 +17854,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17966,7 +17884,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -17996,7 +17914,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18024,7 +17942,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18043,7 +17961,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18062,7 +17980,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18081,7 +17999,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -18100,7 +18018,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18130,7 +18048,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18160,7 +18078,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18190,7 +18108,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18220,7 +18138,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18250,7 +18168,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18280,7 +18198,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18301,7 +18219,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18322,7 +18240,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18343,7 +18261,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18364,7 +18282,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18385,7 +18303,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18406,7 +18324,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18427,7 +18345,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18448,7 +18366,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18476,7 +18394,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18508,7 +18426,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18540,7 +18458,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18572,7 +18490,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18604,7 +18522,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18636,7 +18554,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18668,7 +18586,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18700,7 +18618,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18732,7 +18650,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18764,7 +18682,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18798,7 +18716,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -18828,7 +18746,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18849,7 +18767,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18870,7 +18788,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18891,7 +18809,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18912,7 +18830,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18933,7 +18851,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18954,7 +18872,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18975,7 +18893,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -18996,7 +18914,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19024,7 +18942,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19056,7 +18974,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19088,7 +19006,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19120,7 +19038,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19152,7 +19070,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19184,7 +19102,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19216,7 +19134,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19248,7 +19166,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19280,7 +19198,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19312,7 +19230,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19346,7 +19264,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19376,7 +19294,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19397,7 +19315,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19418,7 +19336,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19439,7 +19357,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19460,7 +19378,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19481,7 +19399,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19502,7 +19420,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19523,7 +19441,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19544,7 +19462,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19572,7 +19490,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX910("cvt.rn.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19604,7 +19522,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19636,7 +19554,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19668,7 +19586,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19700,7 +19618,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19732,7 +19650,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19764,7 +19682,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19796,7 +19714,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19828,7 +19746,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19860,7 +19778,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19894,7 +19812,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -19924,7 +19842,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19945,7 +19863,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19966,7 +19884,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -19987,7 +19905,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20008,7 +19926,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20029,7 +19947,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20050,7 +19968,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20071,7 +19989,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20092,7 +20010,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20120,7 +20038,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20152,7 +20070,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20184,7 +20102,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20216,7 +20134,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20248,7 +20166,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20280,7 +20198,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20312,7 +20230,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20344,7 +20262,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20376,7 +20294,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20408,7 +20326,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20442,7 +20360,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20472,7 +20390,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20493,7 +20411,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20514,7 +20432,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20535,7 +20453,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20556,7 +20474,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20577,7 +20495,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20598,7 +20516,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20619,7 +20537,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -20640,7 +20558,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20668,7 +20586,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20700,7 +20618,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20732,7 +20650,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20764,7 +20682,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20796,7 +20714,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20828,7 +20746,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20860,7 +20778,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20892,7 +20810,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20924,7 +20842,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20956,7 +20874,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -20990,7 +20908,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21020,7 +20938,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21041,7 +20959,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21062,7 +20980,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21083,7 +21001,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21104,7 +21022,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21125,7 +21043,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21146,7 +21064,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21167,7 +21085,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21188,7 +21106,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21216,7 +21134,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21248,7 +21166,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21280,7 +21198,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21312,7 +21230,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21344,7 +21262,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21376,7 +21294,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21408,7 +21326,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21440,7 +21358,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21472,7 +21390,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21504,7 +21422,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21538,7 +21456,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21568,7 +21486,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21589,7 +21507,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21610,7 +21528,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21631,7 +21549,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21652,7 +21570,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21673,7 +21591,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21694,7 +21612,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21715,7 +21633,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -21736,7 +21654,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21764,7 +21682,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21796,7 +21714,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21828,7 +21746,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21860,7 +21778,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21892,7 +21810,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21924,7 +21842,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21956,7 +21874,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -21988,7 +21906,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22020,7 +21938,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22052,7 +21970,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22086,7 +22004,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22116,7 +22034,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22137,7 +22055,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E4M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22158,7 +22076,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22179,7 +22097,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E5M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22200,7 +22118,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22221,7 +22139,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22242,7 +22160,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22263,7 +22181,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E3M2X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -22284,7 +22202,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22312,7 +22230,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22344,7 +22262,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22376,7 +22294,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E4M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22408,7 +22326,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22440,7 +22358,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E5M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22472,7 +22390,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22504,7 +22422,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22536,7 +22454,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22568,7 +22486,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E3M2X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22600,7 +22518,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22634,7 +22552,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_PZO_SCALED_N1_UE8M0_E2M1X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -22664,7 +22582,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e4m3x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22685,7 +22603,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e5m2x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22706,7 +22624,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22727,7 +22645,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_F16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22748,7 +22666,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_F16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22776,7 +22694,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
     "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_F16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22797,7 +22715,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22818,7 +22736,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22839,7 +22757,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22860,7 +22778,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22881,7 +22799,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -22909,7 +22827,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
     "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -22934,7 +22852,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -22961,7 +22879,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -22988,7 +22906,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23015,7 +22933,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23042,7 +22960,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23074,7 +22992,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23097,7 +23015,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23118,7 +23036,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23139,7 +23057,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23160,7 +23078,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23181,7 +23099,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23209,7 +23127,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
     "cvt: a must be ue5m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23234,7 +23152,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23261,7 +23179,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23288,7 +23206,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23315,7 +23233,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23342,7 +23260,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23374,7 +23292,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_UE5M3X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23397,7 +23315,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e4m3x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23418,7 +23336,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e5m2x2", true);
+  PTXGEN_NEEDS_FP8_CONVERSIONS_PTX780("cvt.rn.relu.f16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23439,7 +23357,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23460,7 +23378,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23481,7 +23399,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.relu.f16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_F16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23509,7 +23427,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23530,7 +23448,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23551,7 +23469,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23572,7 +23490,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23593,7 +23511,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23625,7 +23543,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23652,7 +23570,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23679,7 +23597,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23706,7 +23624,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23733,7 +23651,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23761,7 +23679,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
     "cvt: a must be e4m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23782,7 +23700,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
     "cvt: a must be e5m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23803,7 +23721,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
     "cvt: a must be e2m3x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23824,7 +23742,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
     "cvt: a must be e3m2x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -23845,7 +23763,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
     "cvt: a must be e2m1x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -23877,7 +23795,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E4M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23904,7 +23822,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E5M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23931,7 +23849,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M3X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
     : "=r"(d)
@@ -23958,7 +23876,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E3M2X2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
     : "=r"(d)
@@ -23985,7 +23903,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX920("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", "PTXGEN_HAS_CVT_RN_RELU_SATFINITE_SCALED_N2_UE8M0_BF16X2_E2M1X2", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -24015,7 +23933,7 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.f16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.f16x2.f32", "PTXGEN_HAS_CVT_RS_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -24038,7 +23956,7 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.bf16x2.f32", "PTXGEN_HAS_CVT_RS_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
   return detail::to<Result>(d);
@@ -24061,7 +23979,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24086,7 +24004,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24111,7 +24029,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.f16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.f16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24136,7 +24054,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.bf16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24161,7 +24079,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "cvt: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.f16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.f16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_F16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24186,7 +24104,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.bf16x2.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.bf16x2.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_BF16X2_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -24210,7 +24128,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e4m3x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e4m3x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E4M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24238,7 +24156,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e5m2x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e5m2x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E5M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24266,7 +24184,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m3x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m3x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24294,7 +24212,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e3m2x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e3m2x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E3M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24322,7 +24240,7 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], Rando
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m1x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.satfinite.e2m1x4.f32", "PTXGEN_HAS_CVT_RS_SATFINITE_E2M1X4_F32", true);
   uint16_t d;
   asm("cvt.rs.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
@@ -24350,7 +24268,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], 
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, Result>,
     "cvt: the result must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e4m3x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e4m3x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E4M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e4m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24378,7 +24296,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], 
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, Result>,
     "cvt: the result must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e5m2x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e5m2x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E5M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e5m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24406,7 +24324,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], 
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, Result>,
     "cvt: the result must be e2m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m3x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m3x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M3X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e2m3x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24434,7 +24352,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], 
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, Result>,
     "cvt: the result must be e3m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e3m2x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e3m2x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E3M2X4_F32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.e3m2x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=r"(d)
@@ -24462,7 +24380,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], 
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, Result>,
     "cvt: the result must be e2m1x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m1x4.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("cvt.rs.relu.satfinite.e2m1x4.f32", "PTXGEN_HAS_CVT_RS_RELU_SATFINITE_E2M1X4_F32", true);
   uint16_t d;
   asm("cvt.rs.relu.satfinite.e2m1x4.f32 %0, {%1, %2, %3, %4}, %5;"
     : "=h"(d)
@@ -24487,7 +24405,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24510,7 +24428,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24536,7 +24454,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24559,7 +24477,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24585,7 +24503,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24604,7 +24522,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24627,7 +24545,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24653,7 +24571,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24672,7 +24590,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24695,7 +24613,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F32", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24721,7 +24639,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24740,7 +24658,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24759,7 +24677,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.f32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_F32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24778,7 +24696,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F32", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -24799,7 +24717,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24820,7 +24738,7 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24845,7 +24763,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24877,7 +24795,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24905,7 +24823,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24926,7 +24844,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -24951,7 +24869,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -24983,7 +24901,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25011,7 +24929,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25032,7 +24950,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25053,7 +24971,7 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25078,7 +24996,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25110,7 +25028,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25138,7 +25056,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rz.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25159,7 +25077,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25180,7 +25098,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25205,7 +25123,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_F16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25237,7 +25155,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
     "cvt: scale must be ue8m0, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N1_UE8M0_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm(
     "{\n\t"
@@ -25265,7 +25183,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25286,7 +25204,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25307,7 +25225,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25328,7 +25246,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, Result>,
     "cvt: the result must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.bf16x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rp.satfinite.ue8m0x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE8M0X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25349,7 +25267,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
     "cvt: a must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_F16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25370,7 +25288,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue5m3, Result>,
     "cvt: the result must be ue5m3x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", "PTXGEN_HAS_CVT_RP_SATFINITE_UE5M3X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25391,7 +25309,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
     "cvt: a must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.bf16x2.ue8m0x2", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("cvt.rn.bf16x2.ue8m0x2", "PTXGEN_HAS_CVT_RN_BF16X2_UE8M0X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25408,7 +25326,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25429,7 +25347,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25448,7 +25366,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25469,7 +25387,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25488,7 +25406,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25509,7 +25427,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25528,7 +25446,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.f32 %0, %1, %2;" : "=h"(d) : "f"(hi), "f"(lo));
   return detail::to<Result>(d);
@@ -25549,7 +25467,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_F32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -25570,7 +25488,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25593,7 +25511,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25614,7 +25532,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25637,7 +25555,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25658,7 +25576,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25681,7 +25599,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25702,7 +25620,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "cvt: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<Result>(d);
@@ -25725,7 +25643,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
     "cvt: a must be bf16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::ue8m0, ScalesType>,
     "cvt: scales must be ue8m0x2, not another floating format");
-  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", "PTXGEN_HAS_CVT_RZ_SATFINITE_RELU_SCALED_N2_UE8M0_S2F6X2_BF16X2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
     : "=h"(d)
@@ -25746,7 +25664,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25769,7 +25687,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
@@ -25790,7 +25708,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_RELU_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25813,7 +25731,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
@@ -25834,7 +25752,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25857,7 +25775,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)
@@ -25878,7 +25796,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<Result>(d);
@@ -25901,7 +25819,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a
     "cvt: scales must be ue8m0x2, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "cvt: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_SM120A_SM121A_PTX910_OR_SM107A_PTX940("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", "PTXGEN_HAS_CVT_RN_SATFINITE_RELU_SCALED_N2_UE8M0_BF16X2_S2F6X2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
     : "=r"(d)

@@ -7,6 +7,7 @@
 #define PTXGEN_CVT_PACK_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_CVT_PACK_SAT_U16_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650)
 #define PTXGEN_HAS_CVT_PACK_SAT_S16_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650)
@@ -18,20 +19,8 @@
 #define PTXGEN_HAS_CVT_PACK_SAT_S2_S32_B32 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM72_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM72_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.5", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
-#endif
+#include "detail/gates/sm72_ptx650.cuh"
+#include "detail/gates/sm75_ptx650.cuh"
 
 namespace ptxgen {
 
@@ -45,7 +34,7 @@ namespace ptxgen {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
-  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u16.s32", true);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u16.s32", "PTXGEN_HAS_CVT_PACK_SAT_U16_S32", true);
   uint32_t d;
   asm("cvt.pack.sat.u16.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
@@ -61,7 +50,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
-  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s16.s32", true);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s16.s32", "PTXGEN_HAS_CVT_PACK_SAT_S16_S32", true);
   uint32_t d;
   asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
@@ -79,7 +68,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u8.s32.b32", true);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u8.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U8_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -97,7 +86,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s8.s32.b32", true);
+  PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s8.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S8_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -115,7 +104,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u4.s32.b32", true);
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u4.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U4_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.u4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -133,7 +122,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s4.s32.b32", true);
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s4.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S4_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.s4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -151,7 +140,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u2.s32.b32", true);
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u2.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_U2_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.u2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;
@@ -169,7 +158,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
 template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c) {
   static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s2.s32.b32", true);
+  PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s2.s32.b32", "PTXGEN_HAS_CVT_PACK_SAT_S2_S32_B32", true);
   uint32_t d;
   asm("cvt.pack.sat.s2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
   return d;

@@ -6,27 +6,21 @@
 #ifndef PTXGEN_CVTA_CUH
 #define PTXGEN_CVTA_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CVTA (PTXGEN_SM > 0)
+#define PTXGEN_HAS_CVTA_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_CVTA_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
 #define PTXGEN_HAS_CVTA_TO (PTXGEN_SM > 0)
+#define PTXGEN_HAS_CVTA_TO_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_CVTA_TO_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx770.cuh"
 
 namespace ptxgen {
 
@@ -42,8 +36,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("cvta.u64 with space_cluster", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX770("cvta.u64 with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM90_PTX780("cvta.u64 with space_cluster", "PTXGEN_HAS_CVTA_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("cvta.u64 with space_param", "PTXGEN_HAS_CVTA_WITH_SPACE_PARAM", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t pointer;
     asm("cvta.global.u64 %0, %1;" : "=l"(pointer) : "l"(address));
@@ -69,7 +63,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
     asm("cvta.param.u64 %0, %1;" : "=l"(pointer) : "l"(address));
     return detail::to<void*>(pointer);
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 
@@ -85,8 +79,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("cvta.to.u64 with space_cluster", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX770("cvta.to.u64 with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM90_PTX780("cvta.to.u64 with space_cluster", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("cvta.to.u64 with space_param", "PTXGEN_HAS_CVTA_TO_WITH_SPACE_PARAM", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint64_t address;
     asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
@@ -112,7 +106,7 @@ PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
     asm("cvta.to.param.u64 %0, %1;" : "=l"(address) : "l"(pointer));
     return address;
   } else {
-    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see 'ptxgen show cvta'");
   }
 }
 

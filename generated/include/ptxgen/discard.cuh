@@ -7,21 +7,17 @@
 #ifndef PTXGEN_DISCARD_CUH
 #define PTXGEN_DISCARD_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_DISCARD_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx740.cuh"
 
 namespace ptxgen {
 
@@ -35,7 +31,7 @@ namespace ptxgen {
 template <int SizeImm = 128, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void discard_L2(void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_NEEDS_SM80_PTX740("discard.L2", true);
+  PTXGEN_NEEDS_SM80_PTX740("discard.L2", "PTXGEN_HAS_DISCARD_L2", true);
   asm volatile("discard.L2 [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 
@@ -50,7 +46,7 @@ template <int SizeImm = 128, dot_space Space, detail::lazy Lazy = detail::on_cal
 PTXGEN_DEVICE void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Space == dot_space::global, "discard takes space_global here");
   static_assert(SizeImm == 128, "discard: size must be 128");
-  PTXGEN_NEEDS_SM80_PTX740("discard.global.L2", true);
+  PTXGEN_NEEDS_SM80_PTX740("discard.global.L2", "PTXGEN_HAS_DISCARD_L2", true);
   asm volatile("discard.global.L2 [%0], %1;" : : "l"(addr), "n"(SizeImm) : "memory");
 }
 

@@ -5,6 +5,7 @@
 #define PTXGEN_DP2A_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_DP2A_LO_U32_U32 (PTXGEN_SM >= 61)
 #define PTXGEN_HAS_DP2A_LO_U32_S32 (PTXGEN_SM >= 61)
@@ -16,13 +17,7 @@
 #define PTXGEN_HAS_DP2A_HI_S32_S32 (PTXGEN_SM >= 61)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 61)
-#define PTXGEN_NEEDS_SM61_PTX500(what, ...)
-#else
-#define PTXGEN_NEEDS_SM61_PTX500(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_61 or later with PTX 5.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm61_ptx500.cuh"
 
 namespace ptxgen {
 
@@ -38,7 +33,7 @@ namespace ptxgen {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", "PTXGEN_HAS_DP2A_LO_U32_U32", true);
   uint32_t d;
   asm("dp2a.lo.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -58,7 +53,7 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", "PTXGEN_HAS_DP2A_LO_U32_S32", true);
   uint32_t d;
   asm("dp2a.lo.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -78,7 +73,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", "PTXGEN_HAS_DP2A_LO_S32_U32", true);
   uint32_t d;
   asm("dp2a.lo.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -98,7 +93,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", "PTXGEN_HAS_DP2A_LO_S32_S32", true);
   uint32_t d;
   asm("dp2a.lo.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -118,7 +113,7 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", "PTXGEN_HAS_DP2A_HI_U32_U32", true);
   uint32_t d;
   asm("dp2a.hi.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -138,7 +133,7 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", "PTXGEN_HAS_DP2A_HI_U32_S32", true);
   uint32_t d;
   asm("dp2a.hi.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -158,7 +153,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", "PTXGEN_HAS_DP2A_HI_S32_U32", true);
   uint32_t d;
   asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -178,7 +173,7 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", "PTXGEN_HAS_DP2A_HI_S32_S32", true);
   uint32_t d;
   asm("dp2a.hi.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)

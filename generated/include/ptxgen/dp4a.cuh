@@ -5,6 +5,7 @@
 #define PTXGEN_DP4A_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_DP4A_U32_U32 (PTXGEN_SM >= 61)
 #define PTXGEN_HAS_DP4A_U32_S32 (PTXGEN_SM >= 61)
@@ -12,13 +13,7 @@
 #define PTXGEN_HAS_DP4A_S32_S32 (PTXGEN_SM >= 61)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 61)
-#define PTXGEN_NEEDS_SM61_PTX500(what, ...)
-#else
-#define PTXGEN_NEEDS_SM61_PTX500(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_61 or later with PTX 5.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm61_ptx500.cuh"
 
 namespace ptxgen {
 
@@ -34,7 +29,7 @@ namespace ptxgen {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", "PTXGEN_HAS_DP4A_U32_U32", true);
   uint32_t d;
   asm("dp4a.u32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -54,7 +49,7 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", "PTXGEN_HAS_DP4A_U32_S32", true);
   uint32_t d;
   asm("dp4a.u32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -74,7 +69,7 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", "PTXGEN_HAS_DP4A_S32_U32", true);
   uint32_t d;
   asm("dp4a.s32.u32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -94,7 +89,7 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_s32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", true);
+  PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", "PTXGEN_HAS_DP4A_S32_S32", true);
   uint32_t d;
   asm("dp4a.s32.s32 %0, %1, %2, %3;"
     : "=r"(d)

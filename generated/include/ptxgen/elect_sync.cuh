@@ -6,18 +6,14 @@
 #ifndef PTXGEN_ELECT_SYNC_CUH
 #define PTXGEN_ELECT_SYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ELECT_SYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +26,7 @@ namespace ptxgen {
 /// @return True in the leader alone.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
-  PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
+  PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;
   asm volatile(
     "{\n\t"
@@ -53,7 +49,7 @@ PTXGEN_DEVICE bool elect_sync(uint32_t members) {
 /// @return True in the leader alone.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
-  PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
+  PTXGEN_NEEDS_SM90_PTX800("elect.sync", "PTXGEN_HAS_ELECT_SYNC", true);
   uint32_t elected;
   asm volatile(
     "{\n\t"

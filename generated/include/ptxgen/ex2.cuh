@@ -7,6 +7,8 @@
 #ifndef PTXGEN_EX2_CUH
 #define PTXGEN_EX2_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_EX2_APPROX (PTXGEN_SM > 0)
@@ -17,20 +19,8 @@
 #define PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2 (PTXGEN_SM >= 90)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm75_ptx700.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -60,7 +50,7 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "ex2: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", true);
+  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", "PTXGEN_HAS_EX2_APPROX_F16", true);
   uint16_t d;
   asm("ex2.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -78,7 +68,7 @@ PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "ex2: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", true);
+  PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", "PTXGEN_HAS_EX2_APPROX_F16X2", true);
   uint32_t d;
   asm("ex2.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -110,7 +100,7 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "ex2: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16", true);
   uint16_t d;
   asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -128,7 +118,7 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "ex2: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", "PTXGEN_HAS_EX2_APPROX_FTZ_BF16X2", true);
   uint32_t d;
   asm("ex2.approx.ftz.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -7,27 +7,17 @@
 #ifndef PTXGEN_FABRIC_SUBMIT_CUH
 #define PTXGEN_FABRIC_SUBMIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FABRIC_SUBMIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm100_ptx950.cuh"
 
 namespace ptxgen {
 
@@ -40,7 +30,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit() {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true);
   asm volatile("fabric.submit;" : : : "memory");
 }
 
@@ -51,13 +41,15 @@ PTXGEN_DEVICE void fabric_submit() {
 /// Needs sm_100 or later with PTX 9.3.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true);
   asm volatile("fabric.submit.op_restrict::fetching;" : : : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
@@ -69,12 +61,13 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// Needs sm_100 or later with PTX 9.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit_commit_group() {
-  PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", true);
+  PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true);
   asm volatile("fabric.submit.commit_group;" : : : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others&&...) { PTXGEN_NEEDS_SM100_PTX950("fabric.submit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
+  PTXGEN_NEEDS_SM100_PTX950("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,8 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_ATOM_CUH
 #define PTXGEN_FABRIC_TRY_ATOM_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -23,13 +25,7 @@
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +58,7 @@ PTXGEN_DEVICE void fabric_try_atom(
     "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], [%3], [%4];", 5, Op)
@@ -103,14 +99,14 @@ PTXGEN_DEVICE void fabric_try_atom(
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
@@ -132,7 +128,7 @@ PTXGEN_DEVICE void fabric_try_atom(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
   }
 }
 
@@ -164,7 +160,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
     "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
@@ -205,14 +201,14 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
@@ -234,13 +230,15 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see 'ptxgen show fabric.try_atom'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

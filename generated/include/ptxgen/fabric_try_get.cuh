@@ -12,8 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_CUH
 #define PTXGEN_FABRIC_TRY_GET_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -22,20 +24,8 @@
 #define PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm100_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -63,7 +53,7 @@ PTXGEN_DEVICE void fabric_try_get(
     "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET", true);
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [%0], [%1, %2], %3, [%4];"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
@@ -71,7 +61,8 @@ PTXGEN_DEVICE void fabric_try_get(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -99,7 +90,7 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
     "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true);
   asm volatile("fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0], [%1, %2], %3, [%4], %5;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
@@ -108,7 +99,8 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", "PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -10,9 +10,11 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -23,13 +25,7 @@
 #define PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +58,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5];"
       :
@@ -96,7 +92,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -136,7 +132,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}, {%5}], [%6];"
     :
@@ -180,7 +176,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -232,7 +228,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -282,7 +278,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true);
   if constexpr (CoordinatesCount == 1) {
     asm volatile("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.relaxed.sys.b128 [%0], [%1, %2, %3, {%4}], [%5], %6;"
       :
@@ -316,7 +312,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -357,7 +353,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile(
     "fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim.relaxed.sys.b128"
@@ -404,7 +400,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
     "fabric.try_get.async.tensor writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_get.async.tensor writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.override::global_address.override::global_dim_stride.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
   if constexpr (SizesCount == 2 && CoordinatesCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
@@ -456,7 +452,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see 'ptxgen show fabric.try_get.async.tensor'");
   }
 }
 
@@ -479,10 +475,14 @@ PTXGEN_DEVICE auto fabric_try_get_tensor_override_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::fabric_try_get_tensor_override_L2_cache_hint(space, sem, scope, dst, map, endpoint, offset, detail::input<0>(sizes), detail::input<0, true>(strides), strides_high, detail::input<0>(coordinates), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", "PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,8 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_PULLRED_CUH
 #define PTXGEN_FABRIC_TRY_PULLRED_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -27,20 +29,8 @@
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32 ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/blackwell_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -73,7 +63,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
@@ -145,12 +135,13 @@ PTXGEN_DEVICE void fabric_try_pullred(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
@@ -182,7 +173,7 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true);
   if constexpr (Op == dot_op::min)
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
@@ -222,7 +213,7 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true);
   if constexpr (Op == dot_op::min)
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
@@ -261,7 +252,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true);
   asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e4m3.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
@@ -294,7 +285,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true);
   asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
     :
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
@@ -326,7 +317,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true);
   if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
@@ -339,16 +330,21 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is f16 or bf16); see 'ptxgen show fabric.try_pullred'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,8 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_PUT_CUH
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -32,20 +34,8 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm100_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -72,7 +62,7 @@ PTXGEN_DEVICE void fabric_try_put(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
@@ -101,7 +91,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -131,7 +121,7 @@ PTXGEN_DEVICE void fabric_try_put_counted(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
@@ -160,7 +150,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
@@ -189,7 +179,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -219,7 +209,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
@@ -228,12 +218,18 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -260,7 +256,7 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -291,7 +287,7 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -322,7 +318,7 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
@@ -352,7 +348,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -383,7 +379,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5, %6;"
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
@@ -414,7 +410,7 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5], %6;"
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
@@ -423,12 +419,18 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,8 +12,10 @@
 #ifndef PTXGEN_FABRIC_TRY_RED_CUH
 #define PTXGEN_FABRIC_TRY_RED_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -29,20 +31,8 @@
 #define PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm100_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -74,7 +64,7 @@ PTXGEN_DEVICE void fabric_try_red(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
@@ -151,7 +141,7 @@ PTXGEN_DEVICE void fabric_try_red(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -182,7 +172,7 @@ PTXGEN_DEVICE void fabric_try_red_counted(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
@@ -265,7 +255,7 @@ PTXGEN_DEVICE void fabric_try_red_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -295,7 +285,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
@@ -372,7 +362,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -403,7 +393,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
@@ -486,15 +476,19 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -526,7 +520,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
@@ -609,7 +603,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -641,7 +635,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
@@ -724,7 +718,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -755,7 +749,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
@@ -838,7 +832,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
@@ -870,7 +864,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true);
   if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
@@ -953,15 +947,19 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see 'ptxgen show fabric.try_red'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", "PTXGEN_HAS_FABRIC_TRY_RED_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

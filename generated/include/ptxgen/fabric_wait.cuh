@@ -8,27 +8,17 @@
 #ifndef PTXGEN_FABRIC_WAIT_CUH
 #define PTXGEN_FABRIC_WAIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm100_ptx950.cuh"
 
 namespace ptxgen {
 
@@ -41,7 +31,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_wait() {
-  PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", true);
+  PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", "PTXGEN_HAS_FABRIC_WAIT", true);
   asm volatile("fabric.wait.sync_restrict::reads;" : : : "memory");
 }
 
@@ -55,7 +45,7 @@ template <int PendingImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_wait(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "fabric.wait: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", true);
+  PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", "PTXGEN_HAS_SM100_PTX950", true);
   asm volatile("fabric.wait.sync_restrict::read %0;" : : "n"(PendingImm) : "memory");
 }
 
@@ -64,7 +54,8 @@ PTXGEN_DEVICE auto fabric_wait(Others... others)
   PTXGEN_CALLS(::ptxgen::fabric_wait<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.wait", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.wait", "PTXGEN_HAS_FABRIC_WAIT", true); }
 #endif
 
 } // namespace ptxgen

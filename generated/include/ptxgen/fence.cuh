@@ -20,20 +20,29 @@
 #ifndef PTXGEN_FENCE_CUH
 #define PTXGEN_FENCE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FENCE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_FENCE_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_FENCE_WITH_SEM_RELEASE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 #define PTXGEN_HAS_FENCE_SYNC_RESTRICT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 #define PTXGEN_HAS_FENCE_MBARRIER_INIT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_FENCE_PROXY_ALIAS (PTXGEN_SM >= 70 && PTXGEN_PTX >= 750)
+#define PTXGEN_HAS_FENCE_PROXY_ALIAS_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_HAS_FENCE_PROXY_ALIAS_WITH_SEM_RELEASE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+#define PTXGEN_HAS_FENCE_PROXY_ALIAS_WITH_SCOPE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_FENCE_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
 #define PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -45,69 +54,15 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/fence.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 750)
-#define PTXGEN_NEEDS_SM70_PTX750(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX750(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm70_ptx750.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
+#include "detail/gates/sm90_ptx830.cuh"
+#include "detail/gates/sm100_ptx930.cuh"
+#include "detail/gates/sm90_ptx950.cuh"
 
 namespace ptxgen {
 
@@ -119,8 +74,8 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.0.
 template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(scope_t<Scope>) {
-  PTXGEN_NEEDS_SM70_PTX600("fence", true);
-  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence%0;", 0, Scope) : : PTXGEN_TEXT(Scope) : "memory");
 #else
@@ -141,9 +96,9 @@ template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
     "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
-  PTXGEN_NEEDS_SM70_PTX600("fence", true);
-  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("fence with sem_acquire or sem_release", detail::in<Sem, dot_sem::acquire, dot_sem::release>);
+  PTXGEN_NEEDS_SM90_PTX860("fence with sem_acquire or sem_release", "PTXGEN_HAS_FENCE_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::release>);
+  PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", "PTXGEN_HAS_FENCE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("fence", "PTXGEN_HAS_FENCE", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence%0%1;", 0, Sem, Scope)
     :
@@ -165,7 +120,7 @@ template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX800("fence.mbarrier_init.release.cluster", true);
+  PTXGEN_NEEDS_SM90_PTX800("fence.mbarrier_init.release.cluster", "PTXGEN_HAS_FENCE_MBARRIER_INIT", true);
   asm volatile("fence.mbarrier_init.release.cluster;" : : : "memory");
 }
 
@@ -176,7 +131,7 @@ PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_70 or later with PTX 7.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias() {
-  PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", true);
+  PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", "PTXGEN_HAS_FENCE_PROXY_ALIAS", true);
   asm volatile("fence.proxy.alias;" : : : "memory");
 }
 
@@ -191,7 +146,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", true);
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.alias.acquire.sys;" : : : "memory");
   else
@@ -208,7 +163,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", true);
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.alias.sys", "PTXGEN_HAS_SM90_PTX940", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.alias.acquire.sys;" : : : "memory");
   else
@@ -222,7 +177,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
 /// Needs sm_90 or later with PTX 8.0.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async() {
-  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", true);
+  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
   asm volatile("fence.proxy.async;" : : : "memory");
 }
 
@@ -236,7 +191,7 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
     "fence takes space_global, space_cluster or space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", true);
+  PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", "PTXGEN_HAS_FENCE_PROXY_ASYNC", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence.proxy.async%0;", 0, Space) : : PTXGEN_TEXT(Space) : "memory");
 #else
@@ -255,7 +210,7 @@ PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
 template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
-  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", true);
+  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.release%0;", 0, Scope)
     :
@@ -281,7 +236,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(
   sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
   static_assert(SizeImm == 128, "fence: size must be 128");
-  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", true);
+  PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.acquire", "PTXGEN_HAS_FENCE_PROXY_TENSORMAP_GENERIC", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("fence.proxy.tensormap::generic.acquire%2 [%0], %1;", 2, Scope)
     :
@@ -314,14 +269,14 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
     "fence takes space_cluster or space_shared here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX860("fence.cluster", true);
+  PTXGEN_NEEDS_SM90_PTX860("fence.cluster", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
     asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see 'ptxgen show fence'");
   }
 }
 
@@ -343,13 +298,14 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
     "fence takes space_cluster or space_shared here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "fence takes scope_cta or scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic", true);
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with scope_cta", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT_WITH_SCOPE_CTA", Scope == dot_scope::cta);
+  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true);
   if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster && Scope == dot_scope::cluster) {
     asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared && Scope == dot_scope::cluster) {
     asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
   } else if constexpr (Sem == dot_sem::release && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with these arguments", "PTXGEN_HAS_SM90_PTX940", true);
     if constexpr (Scope == dot_scope::cta)
       asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
     else
@@ -359,13 +315,15 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see `ptxgen show fence`");
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see 'ptxgen show fence'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_sync_restrict(Others&&...) { PTXGEN_NEEDS_SM90_PTX860("fence", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others&&...) { PTXGEN_NEEDS_SM90_PTX860("fence", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_sync_restrict(Others...) {
+  PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_SYNC_RESTRICT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others...) {
+  PTXGEN_NEEDS_SM90_PTX860("fence", "PTXGEN_HAS_FENCE_PROXY_ASYNC_GENERIC_SYNC_RESTRICT", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -381,7 +339,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -398,7 +356,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.generic::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.generic::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -416,7 +374,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -433,7 +391,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::generic.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::generic.alias.acquire.sys;" : : : "memory");
   else
@@ -451,7 +409,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -468,7 +426,7 @@ template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
-  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", true);
+  PTXGEN_NEEDS_SM100_PTX930("fence.proxy.fabric::fabric.alias.sys", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true);
   if constexpr (Sem == dot_sem::acquire)
     asm volatile("fence.proxy.fabric::fabric.alias.acquire.sys;" : : : "memory");
   else
@@ -476,9 +434,12 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_GENERIC_FABRIC_ALIAS", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_GENERIC_ALIAS", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fence", "PTXGEN_HAS_FENCE_PROXY_FABRIC_FABRIC_ALIAS", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
@@ -492,7 +453,7 @@ template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
-  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", true);
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 
@@ -503,13 +464,15 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 9.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
-  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", true);
+  PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("fence", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("fence", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others...) {
+  PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others...) {
+  PTXGEN_NEEDS_SM90_PTX950("fence", "PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS", true); }
 #endif
 
 } // namespace ptxgen

@@ -13,7 +13,9 @@
 #ifndef PTXGEN_FMA_CUH
 #define PTXGEN_FMA_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/factor.cuh"
 #include "detail/formats.cuh"
 
@@ -99,48 +101,12 @@
 #define PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/narrow_float_arithmetic_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -170,8 +136,29 @@ PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
   }
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rn.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", "PTXGEN_HAS_FMA_RN_F32X2", true);
+  uint64_t d;
+  asm("fma.rn.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -204,6 +191,27 @@ PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
   float d;
   asm("fma.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rn.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", "PTXGEN_HAS_FMA_RN_FTZ_F32X2", true);
+  uint64_t d;
+  asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -248,8 +256,29 @@ PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
   }
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2", true);
+  uint64_t d;
+  asm("fma.rz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -282,6 +311,27 @@ PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
   float d;
   asm("fma.rz.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rz.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", "PTXGEN_HAS_FMA_RZ_FTZ_F32X2", true);
+  uint64_t d;
+  asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -326,8 +376,29 @@ PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
   }
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rm.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", "PTXGEN_HAS_FMA_RM_F32X2", true);
+  uint64_t d;
+  asm("fma.rm.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -360,6 +431,27 @@ PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
   float d;
   asm("fma.rm.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rm.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", "PTXGEN_HAS_FMA_RM_FTZ_F32X2", true);
+  uint64_t d;
+  asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -404,8 +496,29 @@ PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
+      "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show fma'");
   }
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rp.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", "PTXGEN_HAS_FMA_RP_F32X2", true);
+  uint64_t d;
+  asm("fma.rp.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -442,6 +555,27 @@ PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
 
 /// Computes `a * b + c` with a single rounding.
 ///
+///     fma.rp.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", "PTXGEN_HAS_FMA_RP_FTZ_F32X2", true);
+  uint64_t d;
+  asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
 ///     fma.rp.ftz.sat.f32 d, a, b, c;
 ///
 /// Needs any target.
@@ -471,7 +605,7 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", "PTXGEN_HAS_FMA_RN_F16", true);
   uint16_t d;
   asm("fma.rn.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -494,7 +628,7 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", "PTXGEN_HAS_FMA_RN_F16X2", true);
   uint32_t d;
   asm("fma.rn.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -517,7 +651,7 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", "PTXGEN_HAS_FMA_RN_BF16", true);
   uint16_t d;
   asm("fma.rn.bf16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -540,7 +674,7 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", "PTXGEN_HAS_FMA_RN_BF16X2", true);
   uint32_t d;
   asm("fma.rn.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -563,7 +697,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", "PTXGEN_HAS_FMA_RN_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -586,7 +720,7 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", "PTXGEN_HAS_FMA_RN_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -609,7 +743,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", "PTXGEN_HAS_FMA_RN_RELU_BF16", true);
   uint16_t d;
   asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -632,7 +766,7 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", "PTXGEN_HAS_FMA_RN_RELU_BF16X2", true);
   uint32_t d;
   asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -655,7 +789,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", "PTXGEN_HAS_FMA_RN_SAT_F16", true);
   uint16_t d;
   asm("fma.rn.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -678,7 +812,7 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", "PTXGEN_HAS_FMA_RN_SAT_F16X2", true);
   uint32_t d;
   asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -701,7 +835,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", "PTXGEN_HAS_FMA_RN_FTZ_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -724,7 +858,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -747,7 +881,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -770,7 +904,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -793,7 +927,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -816,7 +950,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", "PTXGEN_HAS_FMA_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -839,7 +973,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", "PTXGEN_HAS_FMA_RN_OOB_F16", true);
   uint16_t d;
   asm("fma.rn.oob.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -862,7 +996,7 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", "PTXGEN_HAS_FMA_RN_OOB_F16X2", true);
   uint32_t d;
   asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -885,7 +1019,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", "PTXGEN_HAS_FMA_RN_OOB_BF16", true);
   uint16_t d;
   asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -908,7 +1042,7 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_BF16X2", true);
   uint32_t d;
   asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -931,7 +1065,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -954,7 +1088,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType, CType>,
     "fma: a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_F16X2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
     : "=r"(d)
@@ -977,7 +1111,7 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
     : "=h"(d)
@@ -1000,564 +1134,13 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
     "fma: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType, CType>,
     "fma: a, b and c must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", "PTXGEN_HAS_FMA_RN_OOB_RELU_BF16X2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
   return detail::to<AType>(d);
 }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rn.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", true);
-  uint64_t d;
-  asm("fma.rn.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rn.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", true);
-  uint64_t d;
-  asm("fma.rz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rz.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rm.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", true);
-  uint64_t d;
-  asm("fma.rm.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rm.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rp.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", true);
-  uint64_t d;
-  asm("fma.rp.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rp.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
-    "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", true);
-  float d;
-  asm("fma.rn.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", true);
-  float d;
-  asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", true);
-  float d;
-  asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rn.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", true);
-  float d;
-  asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", true);
-  float d;
-  asm("fma.rz.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", true);
-  float d;
-  asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", true);
-  float d;
-  asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rz.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", true);
-  float d;
-  asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", true);
-  float d;
-  asm("fma.rm.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", true);
-  float d;
-  asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", true);
-  float d;
-  asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rm.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", true);
-  float d;
-  asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", true);
-  float d;
-  asm("fma.rp.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", true);
-  float d;
-  asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.sat.f32.f16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType, BType>,
-    "fma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", true);
-  float d;
-  asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
-///
-///     fma.rp.sat.f32.bf16 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType, BType>,
-    "fma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", true);
-  float d;
-  asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
-    : "=f"(d)
-    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
-  return d;
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
 ///
@@ -1574,7 +1157,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "fma: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1597,7 +1180,7 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RN_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1620,7 +1203,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "fma: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1643,7 +1226,7 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RZ_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1666,7 +1249,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "fma: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1689,7 +1272,7 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RM_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1712,7 +1295,7 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "fma: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_F16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
@@ -1735,26 +1318,13 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "fma: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", "PTXGEN_HAS_FMA_RP_F32X2_BF16X2_F32X2_F32X2", true);
   uint64_t d;
   asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
     : "=l"(d)
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
 }
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
 ///
@@ -1771,7 +1341,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
       "fma: a, b and c must be e5m2x4, not another floating format");
@@ -2296,7 +1866,7 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -2315,7 +1885,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.e4m3x4", "PTXGEN_HAS_FMA_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "fma: a and b must be e5m2x4, not another floating format");
@@ -2840,7 +2410,7 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -2859,7 +2429,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_SATFINITE_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
       "fma: a, b and c must be e5m2x4, not another floating format");
@@ -3384,7 +2954,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -3403,7 +2973,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.satfinite.e4m3x4", "PTXGEN_HAS_FMA_SATFINITE_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "fma: a and b must be e5m2x4, not another floating format");
@@ -3928,7 +3498,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -3947,7 +3517,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
       "fma: a, b and c must be e5m2x4, not another floating format");
@@ -4472,7 +4042,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -4491,7 +4061,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.e4m3x4", "PTXGEN_HAS_FMA_RN_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "fma: a and b must be e5m2x4, not another floating format");
@@ -5016,7 +4586,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -5035,7 +4605,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, CType>,
       "fma: a, b and c must be e5m2x4, not another floating format");
@@ -5560,7 +5130,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
@@ -5579,7 +5149,7 @@ template <
   dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
   static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("fma.rn.satfinite.e4m3x4", "PTXGEN_HAS_FMA_RN_SATFINITE_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "fma: a and b must be e5m2x4, not another floating format");
@@ -6104,19 +5674,397 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show fma'");
   }
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rn.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", "PTXGEN_HAS_FMA_RN_F32_F16", true);
+  float d;
+  asm("fma.rn.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rn.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", "PTXGEN_HAS_FMA_RN_F32_BF16", true);
+  float d;
+  asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rn.sat.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true);
+  float d;
+  asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rn.sat.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true);
+  float d;
+  asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rz.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", "PTXGEN_HAS_FMA_RZ_F32_F16", true);
+  float d;
+  asm("fma.rz.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rz.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", "PTXGEN_HAS_FMA_RZ_F32_BF16", true);
+  float d;
+  asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rz.sat.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true);
+  float d;
+  asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rz.sat.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true);
+  float d;
+  asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rm.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", "PTXGEN_HAS_FMA_RM_F32_F16", true);
+  float d;
+  asm("fma.rm.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rm.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", "PTXGEN_HAS_FMA_RM_F32_BF16", true);
+  float d;
+  asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rm.sat.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true);
+  float d;
+  asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rm.sat.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true);
+  float d;
+  asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rp.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", "PTXGEN_HAS_FMA_RP_F32_F16", true);
+  float d;
+  asm("fma.rp.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rp.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", "PTXGEN_HAS_FMA_RP_F32_BF16", true);
+  float d;
+  asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rp.sat.f32.f16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true);
+  float d;
+  asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
+/// Adds the product of two 16-bit floats to a single-precision value, with a single rounding.
+///
+///     fma.rp.sat.f32.bf16 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true);
+  float d;
+  asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
+    : "=f"(d)
+    : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
+  return d;
+}
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_satfinite_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_satfinite_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_satfinite_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_satfinite_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("fma", "PTXGEN_HAS_FMA_RP_SAT_F32_BF16", true); return {}; }
 #endif
 
 } // namespace ptxgen

@@ -7,17 +7,12 @@
 #define PTXGEN_FNS_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_FNS (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -33,7 +28,7 @@ namespace ptxgen {
 template <class MaskType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
   static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("fns.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("fns.b32", "PTXGEN_HAS_FNS", true);
   uint32_t d;
   asm("fns.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(mask)), "r"(base), "r"(offset));
   return d;

@@ -11,8 +11,10 @@
 #ifndef PTXGEN_GET_SREG_CUH
 #define PTXGEN_GET_SREG_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_GET_SREG_TID_X (PTXGEN_SM > 0)
 #define PTXGEN_HAS_GET_SREG_TID_Y (PTXGEN_SM > 0)
@@ -86,55 +88,13 @@
 #define PTXGEN_HAS_GET_SREG_ENVREG (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM50_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM50_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 500)
-#define PTXGEN_NEEDS_SM35_PTX500(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX500(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 5.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50)
-#define PTXGEN_NEEDS_SM50_PTX400(what, ...)
-#else
-#define PTXGEN_NEEDS_SM50_PTX400(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 4.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 760)
-#define PTXGEN_NEEDS_SM80_PTX760(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX760(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm50_ptx800.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm35_ptx500.cuh"
+#include "detail/gates/sm50_ptx400.cuh"
+#include "detail/gates/sm35_ptx410.cuh"
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm80_ptx760.cuh"
 
 namespace ptxgen {
 
@@ -445,7 +405,7 @@ PTXGEN_DEVICE uint64_t get_sreg_gridid() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
-  PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", true);
+  PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", "PTXGEN_HAS_GET_SREG_CURRENT_GRAPH_EXEC", true);
   uint64_t d;
   asm("mov.u64 %0, %%current_graph_exec;" : "=l"(d));
   return d;
@@ -459,7 +419,7 @@ PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", "PTXGEN_HAS_GET_SREG_CLUSTERID_X", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.x;" : "=r"(d));
   return d;
@@ -473,7 +433,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", "PTXGEN_HAS_GET_SREG_CLUSTERID_Y", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.y;" : "=r"(d));
   return d;
@@ -487,7 +447,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", "PTXGEN_HAS_GET_SREG_CLUSTERID_Z", true);
   uint32_t d;
   asm("mov.u32 %0, %%clusterid.z;" : "=r"(d));
   return d;
@@ -501,7 +461,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", "PTXGEN_HAS_GET_SREG_NCLUSTERID_X", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.x;" : "=r"(d));
   return d;
@@ -515,7 +475,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Y", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.y;" : "=r"(d));
   return d;
@@ -529,7 +489,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", "PTXGEN_HAS_GET_SREG_NCLUSTERID_Z", true);
   uint32_t d;
   asm("mov.u32 %0, %%nclusterid.z;" : "=r"(d));
   return d;
@@ -543,7 +503,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_X", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.x;" : "=r"(d));
   return d;
@@ -557,7 +517,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Y", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.y;" : "=r"(d));
   return d;
@@ -571,7 +531,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_CTAID_Z", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctaid.z;" : "=r"(d));
   return d;
@@ -585,7 +545,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_X", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.x;" : "=r"(d));
   return d;
@@ -599,7 +559,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Y", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.y;" : "=r"(d));
   return d;
@@ -613,7 +573,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTAID_Z", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctaid.z;" : "=r"(d));
   return d;
@@ -627,7 +587,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_CTARANK", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(d));
   return d;
@@ -641,7 +601,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", "PTXGEN_HAS_GET_SREG_CLUSTER_NCTARANK", true);
   uint32_t d;
   asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(d));
   return d;
@@ -655,7 +615,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
-  PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", true);
+  PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", "PTXGEN_HAS_GET_SREG_IS_EXPLICIT_CLUSTER", true);
   uint32_t d;
   asm(
     "{\n\t"
@@ -688,7 +648,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
-  PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", true);
+  PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", "PTXGEN_HAS_GET_SREG_CLOCK_HI", true);
   uint32_t d;
   asm volatile("mov.u32 %0, %%clock_hi;" : "=r"(d));
   return d;
@@ -858,7 +818,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm7() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", "PTXGEN_HAS_GET_SREG_PM0_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm0_64;" : "=l"(d));
   return d;
@@ -872,7 +832,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", "PTXGEN_HAS_GET_SREG_PM1_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm1_64;" : "=l"(d));
   return d;
@@ -886,7 +846,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", "PTXGEN_HAS_GET_SREG_PM2_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm2_64;" : "=l"(d));
   return d;
@@ -900,7 +860,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", "PTXGEN_HAS_GET_SREG_PM3_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm3_64;" : "=l"(d));
   return d;
@@ -914,7 +874,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", "PTXGEN_HAS_GET_SREG_PM4_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm4_64;" : "=l"(d));
   return d;
@@ -928,7 +888,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", "PTXGEN_HAS_GET_SREG_PM5_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm5_64;" : "=l"(d));
   return d;
@@ -942,7 +902,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", "PTXGEN_HAS_GET_SREG_PM6_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm6_64;" : "=l"(d));
   return d;
@@ -956,7 +916,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
-  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", true);
+  PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", "PTXGEN_HAS_GET_SREG_PM7_64", true);
   uint64_t d;
   asm volatile("mov.u64 %0, %%pm7_64;" : "=l"(d));
   return d;
@@ -971,7 +931,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
-  PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", true);
+  PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", "PTXGEN_HAS_GET_SREG_DYNAMIC_SMEM_SIZE", true);
   uint32_t d;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(d));
   return d;
@@ -986,7 +946,7 @@ PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
-  PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", true);
+  PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", "PTXGEN_HAS_GET_SREG_TOTAL_SMEM_SIZE", true);
   uint32_t d;
   asm("mov.u32 %0, %%total_smem_size;" : "=r"(d));
   return d;
@@ -1001,7 +961,7 @@ PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
-  PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", true);
+  PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", "PTXGEN_HAS_GET_SREG_AGGR_SMEM_SIZE", true);
   uint32_t d;
   asm("mov.u32 %0, %%aggr_smem_size;" : "=r"(d));
   return d;
@@ -1015,7 +975,7 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_BEGIN", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_begin;" : "=r"(d));
   return d;
@@ -1029,7 +989,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_END", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_end;" : "=r"(d));
   return d;
@@ -1043,7 +1003,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_CAP", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_cap;" : "=r"(d));
   return d;
@@ -1057,7 +1017,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_0", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_0;" : "=r"(d));
   return d;
@@ -1071,7 +1031,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
 /// @return The register's value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
-  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", true);
+  PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", "PTXGEN_HAS_GET_SREG_RESERVED_SMEM_OFFSET_1", true);
   uint32_t d;
   asm("mov.b32 %0, %%reserved_smem_offset_1;" : "=r"(d));
   return d;

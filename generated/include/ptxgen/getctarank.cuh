@@ -4,20 +4,16 @@
 #ifndef PTXGEN_GETCTARANK_CUH
 #define PTXGEN_GETCTARANK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_GETCTARANK (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_GETCTARANK_U64 (PTXGEN_SM >= 90)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -31,7 +27,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", "PTXGEN_HAS_GETCTARANK", true);
   uint32_t rank;
   asm("getctarank.shared::cluster.u32 %0, %1;" : "=r"(rank) : "r"(detail::as_cluster(addr)));
   return rank;
@@ -46,7 +42,7 @@ PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
 /// @return The block's rank in the cluster.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
-  PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", "PTXGEN_HAS_GETCTARANK", true);
   uint32_t rank;
   asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(addr));
   return rank;
@@ -62,7 +58,7 @@ PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank_u64(space_t<Space>, uint64_t addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", "PTXGEN_HAS_GETCTARANK_U64", true);
   uint32_t rank;
   asm("getctarank.shared::cluster.u64 %0, %1;" : "=r"(rank) : "l"(addr));
   return rank;

@@ -11,18 +11,13 @@
 #define PTXGEN_GRIDDEPCONTROL_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_GRIDDEPCONTROL_LAUNCH_DEPENDENTS (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_GRIDDEPCONTROL_WAIT (PTXGEN_SM >= 90)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -33,7 +28,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
-  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", true);
+  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", "PTXGEN_HAS_GRIDDEPCONTROL_LAUNCH_DEPENDENTS", true);
   asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
 }
 
@@ -44,7 +39,7 @@ PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
 /// Needs sm_90 or later with PTX 7.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void griddepcontrol_wait() {
-  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", true);
+  PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", "PTXGEN_HAS_GRIDDEPCONTROL_WAIT", true);
   asm volatile("griddepcontrol.wait;" : : : "memory");
 }
 

@@ -6,26 +6,18 @@
 #ifndef PTXGEN_ISSPACEP_CUH
 #define PTXGEN_ISSPACEP_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ISSPACEP (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ISSPACEP_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ISSPACEP_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx770.cuh"
 
 namespace ptxgen {
 
@@ -41,8 +33,8 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX780("isspacep with space_cluster", Space == dot_space::cluster);
-  PTXGEN_NEEDS_SM70_PTX770("isspacep with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM90_PTX780("isspacep with space_cluster", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX770("isspacep with space_param", "PTXGEN_HAS_ISSPACEP_WITH_SPACE_PARAM", Space == dot_space::param);
   if constexpr (Space == dot_space::global) {
     uint32_t inside;
     asm(
@@ -110,7 +102,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
       : "l"(addr));
     return detail::to<bool>(inside);
   } else {
-    static_assert(detail::never<Lazy>, "isspacep has no form with these modifiers; see `ptxgen show isspacep`");
+    static_assert(detail::never<Lazy>, "isspacep has no form with these modifiers; see 'ptxgen show isspacep'");
   }
 }
 

@@ -5,19 +5,14 @@
 #define PTXGEN_ISTYPEP_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_ISTYPEP_TEXREF (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 #define PTXGEN_HAS_ISTYPEP_SAMPLERREF (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 #define PTXGEN_HAS_ISTYPEP_SURFREF (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
-#define PTXGEN_NEEDS_SM35_PTX400(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX400(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx400.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +25,7 @@ namespace ptxgen {
 /// @return Whether it refers to a variable of that type.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
-  PTXGEN_NEEDS_SM35_PTX400("istypep.texref", true);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.texref", "PTXGEN_HAS_ISTYPEP_TEXREF", true);
   uint32_t p;
   asm(
     "{\n\t"
@@ -52,7 +47,7 @@ PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
 /// @return Whether it refers to a variable of that type.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
-  PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", true);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", "PTXGEN_HAS_ISTYPEP_SAMPLERREF", true);
   uint32_t p;
   asm(
     "{\n\t"
@@ -74,7 +69,7 @@ PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
 /// @return Whether it refers to a variable of that type.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
-  PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", true);
+  PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", "PTXGEN_HAS_ISTYPEP_SURFREF", true);
   uint32_t p;
   asm(
     "{\n\t"

@@ -15,9 +15,11 @@
 #ifndef PTXGEN_LD_CUH
 #define PTXGEN_LD_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -27,26 +29,117 @@
 #include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_LD (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_HAS_LD_WITH_SEM_ACQUIRE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_WITH_SCOPE_CTA (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_WITH_SCOPE_GPU (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_WITH_SCOPE_SYS (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_LD_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_LD_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_S8 (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S8_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_S8_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S8_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S8_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_S8_WITH_SCOPE_GPU (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S8_WITH_SCOPE_SYS (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_LD_S16 (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_S16_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_S16_WITH_SPACE_PARAM (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
+#define PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S16_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_LD_S16_WITH_SCOPE_GPU (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_LD_S16_WITH_SCOPE_SYS (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_LD_L2_CACHE_HINT_S8 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_LD_L2_CACHE_HINT_S16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_LD_MMIO (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
+#define PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_LD_MMIO_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
 #define PTXGEN_HAS_LD_PROXY_READONLY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_LD_UNIFIED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
@@ -54,139 +147,23 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM75_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770)
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX770(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.7 (CUDA 11.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM35_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM75_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM70_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx880.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm75_ptx740.cuh"
+#include "detail/gates/sm70_ptx770.cuh"
+#include "detail/gates/sm70_ptx740.cuh"
+#include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm70_ptx830.cuh"
+#include "detail/gates/sm35_ptx840.cuh"
+#include "detail/gates/sm35_ptx910.cuh"
+#include "detail/gates/sm80_ptx830.cuh"
+#include "detail/gates/sm80_ptx840.cuh"
+#include "detail/gates/sm75_ptx930.cuh"
+#include "detail/gates/sm70_ptx820.cuh"
+#include "detail/gates/sm70_ptx840.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -225,13 +202,16 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
+  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -251,7 +231,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -266,7 +245,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b32 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -281,7 +259,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.b64 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -296,9 +273,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -318,7 +294,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -337,7 +312,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -351,7 +325,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -365,7 +338,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -379,9 +351,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -400,7 +371,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -419,7 +389,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b16 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -433,7 +402,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b32 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -447,7 +415,6 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.b64 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -461,8 +428,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX830("ld with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -481,8 +448,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_LD_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -492,7 +458,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -511,7 +477,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b16 %0, [%1];", 2, Sem, CopHint)
@@ -525,7 +491,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b32 %0, [%1];", 2, Sem, CopHint)
@@ -539,7 +505,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.b64 %0, [%1];", 2, Sem, CopHint)
@@ -553,8 +519,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -630,7 +596,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -706,7 +672,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
-    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", "PTXGEN_HAS_LD_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -726,7 +692,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -768,13 +734,16 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM100_PTX880("ld with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("ld with scope_cluster", "PTXGEN_HAS_LD_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld with space_cluster", "PTXGEN_HAS_LD_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld with L2_256B", "PTXGEN_HAS_LD_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld with L2_64B or L2_128B", "PTXGEN_HAS_LD_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX770("ld with space_param", "PTXGEN_HAS_LD_WITH_SPACE_PARAM", Space == dot_space::param);
+  PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -795,7 +764,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -810,7 +778,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -825,7 +792,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7%8.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -840,7 +806,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -863,7 +828,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -878,7 +842,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -893,7 +856,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -913,7 +875,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -927,7 +888,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -941,7 +901,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -955,7 +914,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -977,7 +935,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
@@ -991,7 +948,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
@@ -1005,7 +961,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1025,7 +980,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b16 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -1039,7 +993,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b32 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -1053,7 +1006,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4.shared::cluster%5.v2.b64 {%0, %1}, [%2];", 3, Sem, Scope, CopHint)
@@ -1067,7 +1019,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1089,7 +1040,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
@@ -1103,7 +1053,6 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5%6.shared::cluster%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, CopHint)
@@ -1117,8 +1066,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%5%6%7%8%9%10%11.v4.b64 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -1128,8 +1076,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%9%10%11%12%13%14%15.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -1140,7 +1087,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1160,7 +1107,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b16 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1174,7 +1121,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b32 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1188,7 +1135,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3.local%4.v2.b64 {%0, %1}, [%2];", 3, Sem, CopHint)
@@ -1202,7 +1149,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1224,7 +1171,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b16 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
@@ -1238,7 +1185,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%5.local%6.v4.b32 {%0, %1, %2, %3}, [%4];", 5, Sem, CopHint)
@@ -1463,7 +1410,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see 'ptxgen show ld'");
   }
 }
 
@@ -1751,8 +1698,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1815,8 +1763,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with sem_acquire or sem_relaxed and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B128", true);
+    PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with sem_acquire or sem_relaxed and scope_sys and no cop", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1836,7 +1784,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -1847,7 +1795,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
@@ -1889,8 +1837,9 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", "PTXGEN_HAS_LD_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -2004,7 +1953,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10%11.L2::cache_hint%12.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -2014,7 +1963,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
     asm volatile(PTXGEN_SPLICE("ld%10%11%12%13%14%15.L2::cache_hint%16.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -2026,7 +1975,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show ld'");
   }
 }
 
@@ -2221,7 +2170,7 @@ PTXGEN_DEVICE auto ld_L2_cache_hint(SemType sem, ScopeType scope, SpaceType spac
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", "PTXGEN_HAS_LD_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2247,7 +2196,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
     asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2260,7 +2209,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2269,7 +2218,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2286,7 +2235,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2321,7 +2270,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2334,7 +2283,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2343,7 +2292,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2359,7 +2308,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", "PTXGEN_HAS_LD_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2394,7 +2343,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2407,7 +2356,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2416,7 +2365,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2432,7 +2381,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2467,7 +2416,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2480,7 +2429,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2489,7 +2438,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2507,7 +2456,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2542,7 +2491,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2555,7 +2504,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2564,7 +2513,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2582,7 +2531,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2617,7 +2566,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2630,7 +2579,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2639,7 +2588,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2655,7 +2604,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", "PTXGEN_HAS_LD_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2681,7 +2630,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
     asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2694,7 +2643,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2703,7 +2652,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2719,7 +2668,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2754,7 +2703,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2767,7 +2716,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2776,7 +2725,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2793,7 +2742,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2828,7 +2777,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2841,7 +2790,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2850,7 +2799,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2868,7 +2817,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2903,7 +2852,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2916,7 +2865,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2925,7 +2874,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -2941,7 +2890,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", "PTXGEN_HAS_LD_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -2976,7 +2925,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -2989,7 +2938,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -2998,7 +2947,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -3014,7 +2963,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -3049,7 +2998,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -3062,7 +3011,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -3071,7 +3020,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -3089,7 +3038,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -3124,7 +3073,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -3137,7 +3086,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -3146,7 +3095,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -3164,7 +3113,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -3199,7 +3148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -3212,7 +3161,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -3221,7 +3170,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -3253,13 +3202,15 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with scope_cluster", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s8 with space_cluster", "PTXGEN_HAS_LD_S8_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.s8 with L2_256B", "PTXGEN_HAS_LD_S8_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S8_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX770("ld.s8 with space_param", "PTXGEN_HAS_LD_S8_WITH_SPACE_PARAM", Space == dot_space::param);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S8_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s8 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S8_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s8 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -3274,7 +3225,6 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -3288,7 +3238,6 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s8 with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s8 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -3302,7 +3251,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld.s8 with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s8 %0, [%1];", 2, Sem, CopHint)
@@ -3343,7 +3292,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
@@ -3460,13 +3409,15 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
-  PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", Space == dot_space::param);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with scope_cluster", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.s16 with space_cluster", "PTXGEN_HAS_LD_S16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.s16 with L2_256B", "PTXGEN_HAS_LD_S16_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_S16_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX770("ld.s16 with space_param", "PTXGEN_HAS_LD_S16_WITH_SPACE_PARAM", Space == dot_space::param);
+  PTXGEN_NEEDS_SM70_PTX740("ld.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", "PTXGEN_HAS_LD_S16_WITH_SEM_ACQUIRE", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
+  PTXGEN_NEEDS_SM70_PTX600("ld.s16 with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_LD_S16_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3%4%5%6%7.s16 %0, [%1];", 2, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -3481,7 +3432,6 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -3495,7 +3445,6 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("ld.s16 with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2%3.shared::cluster%4.s16 %0, [%1];", 2, Sem, Scope, CopHint)
@@ -3509,7 +3458,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 #endif
     return detail::to<int32_t>(d);
   } else if constexpr (Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("ld.s16 with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%2.local%3.s16 %0, [%1];", 2, Sem, CopHint)
@@ -3550,7 +3499,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types; see 'ptxgen show ld'");
   }
 }
 
@@ -3662,7 +3611,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3679,7 +3628,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
   }
 }
 
@@ -3707,7 +3656,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3724,7 +3673,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
   }
 }
 
@@ -3753,8 +3702,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -3797,8 +3746,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", "PTXGEN_HAS_LD_L2_CACHE_HINT_S8", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s8 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -3837,7 +3786,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3854,7 +3803,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
   }
 }
 
@@ -3882,7 +3831,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3899,7 +3848,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see 'ptxgen show ld'");
   }
 }
 
@@ -3928,8 +3877,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("ld%3%4%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -3972,8 +3921,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
-  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", "PTXGEN_HAS_LD_L2_CACHE_HINT_S16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("ld%3%4.global%5.L2::cache_hint%6.s16 %0, [%1], %2;", 3, Sem, Scope, L1Hint, PrefetchSizeHint)
@@ -4004,8 +3953,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "ld takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", true);
-  PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", "PTXGEN_HAS_LD_MMIO_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", "PTXGEN_HAS_LD_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -4064,7 +4013,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", "PTXGEN_HAS_LD_MMIO_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -4084,7 +4033,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -4102,6 +4051,90 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrP
   return ::ptxgen::ld_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr);
 }
 
+/// Loads data that nothing writes while the kernel runs.
+///
+///     ld.global.<type>.proxy::readonly d, [addr];
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", "PTXGEN_HAS_LD_PROXY_READONLY", true);
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    uint16_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.global.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    uint16_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    uint32_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    uint64_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
+  }
+}
+
+/// Loads data that nothing writes while the kernel runs.
+///
+///     ld.<type>.proxy::readonly d, [addr];
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
+  return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
+}
+
 /// Loads from a variable that has one address on the host and on every device.
 ///
 ///     ld.global.<type> d, [addr].unified;
@@ -4113,7 +4146,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrP
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("ld", true);
+  PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
@@ -4160,7 +4193,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show ld'");
   }
 }
 
@@ -4176,7 +4209,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
 template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("ld", true);
+  PTXGEN_NEEDS_SM90_PTX800("ld", "PTXGEN_HAS_LD_UNIFIED", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
@@ -4297,7 +4330,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
-    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b64 {%0, %1, %2, %3}, [%4].unified;"
@@ -4312,7 +4345,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ld'");
   }
 }
 
@@ -4349,96 +4382,6 @@ PTXGEN_DEVICE auto ld_unified(DType&& d, Others... others)
 template <class SpaceType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto ld_unified(SpaceType space, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::ld_unified(space, detail::output<0>(d), others...))
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.global.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", true);
-  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.global.b8.proxy::readonly d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.b8.proxy::readonly d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
-  return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any ld_proxy_readonly(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("ld", true); return {}; }
-#endif
 
 } // namespace ptxgen
 #endif

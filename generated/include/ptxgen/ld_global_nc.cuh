@@ -9,9 +9,11 @@
 #ifndef PTXGEN_LD_GLOBAL_NC_CUH
 #define PTXGEN_LD_GLOBAL_NC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/L1.cuh"
 #include "detail/tags/L2.cuh"
@@ -19,23 +21,85 @@
 #include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_LD_NC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_LD_NC_S8 (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S8_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_LD_NC_S16 (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L2_64B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L2_128B (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_LD_NC_S16_WITH_L2_256B (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
@@ -43,55 +107,12 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld_global_nc.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM75_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx880.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm75_ptx740.cuh"
+#include "detail/gates/sm70_ptx740.cuh"
+#include "detail/gates/sm70_ptx830.cuh"
+#include "detail/gates/sm80_ptx830.cuh"
 
 namespace ptxgen {
 
@@ -124,9 +145,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -185,7 +207,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -204,7 +226,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_LD_NC_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -215,7 +237,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -251,9 +273,10 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc with L2_256B", "PTXGEN_HAS_LD_NC_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -360,7 +383,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7%8.v4.b64 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -370,7 +393,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%9.nc%10%11%12.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -382,7 +405,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -420,7 +443,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -483,7 +507,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -503,7 +527,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -514,7 +538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -551,7 +575,8 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -665,7 +690,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #endif
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7%8.L2::cache_hint%9.v4.b64 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -675,7 +700,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
     asm volatile(PTXGEN_SPLICE("ld.global%10.nc%11%12.L2::cache_hint%13.v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;", 10, CopHint, L1Hint, L2Hint, PrefetchSizeHint)
@@ -687,7 +712,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -707,7 +732,7 @@ PTXGEN_DEVICE auto ld_nc_L2_cache_hint(SpaceType space, DType&& d, Others... oth
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", "PTXGEN_HAS_LD_NC_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -733,7 +758,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
     asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -746,7 +771,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -755,7 +780,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -772,7 +797,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -807,7 +832,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -820,7 +845,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -829,7 +854,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -845,7 +870,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -880,7 +905,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -893,7 +918,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -902,7 +927,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -918,7 +943,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -953,7 +978,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -966,7 +991,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -975,7 +1000,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -993,7 +1018,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1028,7 +1053,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1041,7 +1066,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1050,7 +1075,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1068,7 +1093,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1103,7 +1128,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1116,7 +1141,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_FIRST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1125,7 +1150,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1141,7 +1166,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1176,7 +1201,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1189,7 +1214,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1198,7 +1223,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1214,7 +1239,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1249,7 +1274,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1262,7 +1287,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1271,7 +1296,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1289,7 +1314,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1324,7 +1349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1337,7 +1362,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1346,7 +1371,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1364,7 +1389,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1399,7 +1424,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1412,7 +1437,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_EVICT_LAST_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1421,7 +1446,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1437,7 +1462,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", true);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1472,7 +1497,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1485,7 +1510,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1494,7 +1519,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1510,7 +1535,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1545,7 +1570,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1558,7 +1583,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1567,7 +1592,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1585,7 +1610,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1620,7 +1645,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1633,7 +1658,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1642,7 +1667,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1660,7 +1685,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
@@ -1695,7 +1720,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
       "{\n\t"
@@ -1708,7 +1733,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", "PTXGEN_HAS_LD_NC_L1_NO_ALLOCATE_L2_CACHE_HINT_L2_256B_WITH_B256", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
       : "=l"(d.r[0]), "=l"(d.r[1]), "=l"(d.r[2]), "=l"(d.r[3])
@@ -1717,7 +1742,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1744,9 +1769,9 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s8 with L2_256B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S8_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_S8_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1762,7 +1787,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1790,9 +1815,9 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
     "ld.global.nc: what addr points to must be s16");
-  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
-  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.s16 with L2_256B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
+  PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B or L2_128B", "PTXGEN_HAS_LD_NC_S16_WITH_L2_64B", detail::in<PrefetchSizeHint, dot_prefetch_size::prefetch_size_64B, dot_prefetch_size::prefetch_size_128B>);
+  PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_LD_NC_S16_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1808,7 +1833,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1836,7 +1861,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1853,7 +1878,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
   }
 }
 
@@ -1882,7 +1907,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
     "ld.global.nc: what addr points to must be s16");
-  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", true);
+  PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", "PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1899,7 +1924,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see 'ptxgen show ld.global.nc'");
   }
 }
 

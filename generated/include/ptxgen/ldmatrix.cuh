@@ -10,9 +10,11 @@
 #ifndef PTXGEN_LDMATRIX_CUH
 #define PTXGEN_LDMATRIX_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDMATRIX_M8N8 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
@@ -25,27 +27,9 @@
 #define PTXGEN_HAS_LDMATRIX_M8N16_S8_S4 ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM90A_ETC_ACAE91(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_ETC_ACAE91(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm75_ptx650.cuh"
+#include "detail/gates/blackwell_ptx860.cuh"
+#include "detail/gates/sm90a_sm100f_sm101f_sm120f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +46,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", true);
+  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_LDMATRIX_M8N8", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
@@ -107,7 +91,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -128,7 +112,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", true);
+  PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_LDMATRIX_M8N8_TRANS", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
@@ -173,7 +157,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -196,7 +180,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%0, %1}, [%2];"
@@ -227,7 +211,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -248,7 +232,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b6x16_p32 {%0, %1}, [%2];"
@@ -279,7 +263,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -300,7 +284,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8x16.b4x16_p64 {%0, %1}, [%2];"
@@ -331,7 +315,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -352,7 +336,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b6x16_p32 {%0}, [%1];"
@@ -397,7 +381,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -418,7 +402,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%0}, [%1];"
@@ -463,7 +447,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -472,11 +456,16 @@ PTXGEN_DEVICE auto ldmatrix_m8n16_b8x16_b4x16_p64(SpaceType space, DType&& d, Ot
   PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_b8x16_b4x16_p64(space, detail::output<0, true>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M16N16_TRANS_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_B8X16_B4X16_P64", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
@@ -494,7 +483,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix.sync.aligned.m8n16.s8.s4", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix.sync.aligned.m8n16.s8.s4", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {%0}, [%1];"
@@ -539,7 +528,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see 'ptxgen show ldmatrix'");
   }
 }
 
@@ -548,7 +537,8 @@ PTXGEN_DEVICE auto ldmatrix_m8n16_s8_s4(SpaceType space, DType&& d, Others... ot
   PTXGEN_CALLS(::ptxgen::ldmatrix_m8n16_s8_s4(space, detail::output<0, true>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others&&...) { PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others...) {
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_SM120F_PTX940("ldmatrix", "PTXGEN_HAS_LDMATRIX_M8N16_S8_S4", true); }
 #endif
 
 } // namespace ptxgen

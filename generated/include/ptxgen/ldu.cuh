@@ -6,23 +6,20 @@
 #ifndef PTXGEN_LDU_CUH
 #define PTXGEN_LDU_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDU (PTXGEN_SM > 0)
+#define PTXGEN_HAS_LDU_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 #define PTXGEN_HAS_LDU_S8 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LDU_S16 (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx830.cuh"
 
 namespace ptxgen {
 
@@ -82,7 +79,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
       asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", "PTXGEN_HAS_LDU_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -107,7 +104,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show ldu'");
   }
 }
 
@@ -244,7 +241,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show ldu'");
   }
 }
 

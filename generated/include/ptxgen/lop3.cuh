@@ -6,29 +6,19 @@
 #ifndef PTXGEN_LOP3_CUH
 #define PTXGEN_LOP3_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_LOP3 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_LOP3_OR (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 #define PTXGEN_HAS_LOP3_AND (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM50_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM50_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 4.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm50_ptx430.cuh"
+#include "detail/gates/sm70_ptx820.cuh"
 
 namespace ptxgen {
 
@@ -47,7 +37,7 @@ PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = 
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
-  PTXGEN_NEEDS_SM50_PTX430("lop3.b32", true);
+  PTXGEN_NEEDS_SM50_PTX430("lop3.b32", "PTXGEN_HAS_LOP3", true);
   uint32_t d;
   asm("lop3.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
@@ -76,7 +66,7 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
-  PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", true);
+  PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", "PTXGEN_HAS_LOP3_OR", true);
   uint32_t d;
   uint32_t p_reg;
   asm(
@@ -115,7 +105,7 @@ PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<T
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
-  PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", true);
+  PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", "PTXGEN_HAS_LOP3_AND", true);
   uint32_t d;
   uint32_t p_reg;
   asm(

@@ -7,6 +7,7 @@
 #ifndef PTXGEN_MAD_CUH
 #define PTXGEN_MAD_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -88,7 +89,7 @@ PTXGEN_DEVICE AType mad_lo(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
   }
 }
 
@@ -150,7 +151,7 @@ PTXGEN_DEVICE AType mad_hi(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mad'");
   }
 }
 
@@ -215,7 +216,7 @@ PTXGEN_DEVICE CType mad_wide(AGiven a, BGiven b, CType c) {
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see 'ptxgen show mad'");
   }
 }
 
@@ -249,7 +250,7 @@ PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
   }
 }
 
@@ -327,7 +328,7 @@ PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
   }
 }
 
@@ -405,7 +406,7 @@ PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
   }
 }
 
@@ -483,7 +484,7 @@ PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
+      "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see 'ptxgen show mad'");
   }
 }
 

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_MAD24_CUH
 #define PTXGEN_MAD24_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 
@@ -44,7 +45,7 @@ PTXGEN_DEVICE AType mad24_lo(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
+      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen show mad24'");
   }
 }
 
@@ -82,7 +83,7 @@ PTXGEN_DEVICE AType mad24_hi(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
+      "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see 'ptxgen show mad24'");
   }
 }
 

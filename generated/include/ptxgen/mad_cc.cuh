@@ -7,23 +7,24 @@
 #ifndef PTXGEN_MAD_CC_CUH
 #define PTXGEN_MAD_CC_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MAD_LO_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MAD_LO_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MAD_HI_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MAD_HI_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MAD_HI_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MAD_CC_CHAIN (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MAD_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
 
@@ -55,14 +56,14 @@ PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("mad.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", "PTXGEN_HAS_MAD_LO_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("mad.lo.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -70,7 +71,7 @@ PTXGEN_DEVICE AType mad_lo_cc(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
+      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show mad.cc'");
   }
 }
 
@@ -107,14 +108,14 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", "PTXGEN_HAS_MAD_HI_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -122,7 +123,7 @@ PTXGEN_DEVICE AType mad_hi_cc(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
+      "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show mad.cc'");
   }
 }
 
@@ -555,7 +556,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -590,7 +591,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -631,7 +632,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -678,7 +679,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -733,7 +734,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -796,7 +797,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -871,7 +872,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", "PTXGEN_HAS_MAD_CC_CHAIN_WITH_U64", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -967,7 +968,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     return detail::to<DType>(top);
   } else {
     static_assert(detail::never<Lazy>,
-      "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show mad.cc`");
+      "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see 'ptxgen show mad.cc'");
   }
 }
 
@@ -1303,7 +1304,7 @@ PTXGEN_DEVICE uint32_t mad_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show mad.cc`");
+      "mad_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show mad.cc'");
   }
 }
 

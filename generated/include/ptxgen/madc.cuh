@@ -7,25 +7,29 @@
 #ifndef PTXGEN_MADC_CUH
 #define PTXGEN_MADC_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MADC_LO (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MADC_LO_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MADC_LO_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MADC_LO_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MADC_LO_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MADC_LO_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MADC_HI (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MADC_HI_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MADC_HI_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MADC_HI_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MADC_HI_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_MADC_HI_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_MADC_WIDE_CC_CHAIN (PTXGEN_SM > 0)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
 
@@ -57,14 +61,14 @@ PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_U64", true);
     uint64_t d;
     asm volatile("madc.lo.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", "PTXGEN_HAS_MADC_LO_WITH_S64", true);
     uint64_t d;
     asm volatile("madc.lo.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -72,7 +76,7 @@ PTXGEN_DEVICE AType madc_lo(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
   }
 }
 
@@ -109,14 +113,14 @@ PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("madc.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", "PTXGEN_HAS_MADC_LO_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("madc.lo.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -124,7 +128,7 @@ PTXGEN_DEVICE AType madc_lo_cc(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
   }
 }
 
@@ -161,14 +165,14 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_U64", true);
     uint64_t d;
     asm volatile("madc.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", "PTXGEN_HAS_MADC_HI_WITH_S64", true);
     uint64_t d;
     asm volatile("madc.hi.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -176,7 +180,7 @@ PTXGEN_DEVICE AType madc_hi(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
   }
 }
 
@@ -213,14 +217,14 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
-    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", "PTXGEN_HAS_MADC_HI_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
       : "=l"(d)
@@ -228,7 +232,7 @@ PTXGEN_DEVICE AType madc_hi_cc(AGiven a, BGiven b, CGiven c) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
+      "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see 'ptxgen show madc'");
   }
 }
 
@@ -605,7 +609,7 @@ PTXGEN_DEVICE uint32_t madc_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show madc`");
+      "madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
 }
 
@@ -977,7 +981,7 @@ PTXGEN_DEVICE uint32_t add_madc_wide_cc_chain(
     return new_top;
   } else {
     static_assert(detail::never<Lazy>,
-      "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see `ptxgen show madc`");
+      "add_madc_wide_cc_chain has no form with these operand types (d has 2, 4, 6, 8, 10, 12 or 16 elements; a has 1, 2, 3, 4, 5, 6 or 8 elements; c has 2, 4, 6, 8, 10, 12 or 16 elements); see 'ptxgen show madc'");
   }
 }
 

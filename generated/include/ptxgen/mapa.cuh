@@ -7,20 +7,16 @@
 #ifndef PTXGEN_MAPA_CUH
 #define PTXGEN_MAPA_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MAPA (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MAPA_U64 (PTXGEN_SM >= 90)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -35,7 +31,7 @@ namespace ptxgen {
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", true);
+  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", "PTXGEN_HAS_MAPA", true);
   uint32_t d;
   asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::as_cluster(addr)), "r"(rank));
   return detail::to<cluster_address<detail::target<AddrPtr>>>(d);
@@ -51,7 +47,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, Addr
 /// @return A pointer to the twin.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
-  PTXGEN_NEEDS_SM90_PTX780("mapa.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mapa.u64", "PTXGEN_HAS_MAPA", true);
   uint64_t d;
   asm("mapa.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::as_generic(addr)), "r"(rank));
   return detail::to<detail::target<AddrPtr>*>(d);
@@ -68,7 +64,7 @@ PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", "PTXGEN_HAS_MAPA_U64", true);
   uint64_t d;
   asm("mapa.shared::cluster.u64 %0, %1, %2;" : "=l"(d) : "l"(addr), "r"(rank));
   return d;

@@ -6,7 +6,9 @@
 #ifndef PTXGEN_MATCH_SYNC_CUH
 #define PTXGEN_MATCH_SYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MATCH_ANY_SYNC (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_MATCH_SYNC_ANY (PTXGEN_SM >= 70)
@@ -14,13 +16,7 @@
 #define PTXGEN_HAS_MATCH_SYNC_ALL (PTXGEN_SM >= 70)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -35,7 +31,7 @@ namespace ptxgen {
 /// @return The members whose value is the caller's.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_ANY_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -46,7 +42,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 
@@ -61,7 +57,7 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
 /// @return The members whose value is the caller's.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.any.sync", "PTXGEN_HAS_MATCH_SYNC_ANY", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -72,7 +68,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 
@@ -87,7 +83,7 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -98,7 +94,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 
@@ -114,7 +110,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_ALL_SYNC", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
@@ -143,7 +139,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 
@@ -158,7 +154,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
@@ -169,7 +165,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 
@@ -185,7 +181,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
 /// @return The members if they all agree, and otherwise 0.
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t members) {
-  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
+  PTXGEN_NEEDS_SM70_PTX600("match.all.sync", "PTXGEN_HAS_MATCH_SYNC_ALL", true);
   if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
@@ -214,7 +210,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
+      "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see 'ptxgen show match.sync'");
   }
 }
 

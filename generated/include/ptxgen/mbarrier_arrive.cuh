@@ -8,64 +8,38 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_CUH
 #define PTXGEN_MBARRIER_ARRIVE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELEASE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE_WITH_SEM_RELEASE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_arrive.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm80_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -81,7 +55,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
     : "=l"(state)
@@ -103,7 +77,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -126,7 +100,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", "PTXGEN_HAS_MBARRIER_ARRIVE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive.shared.b64 %0, [%1];"
@@ -140,7 +114,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -155,7 +129,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" : : "r"(detail::as_cluster(addr)) : "memory");
 }
 
@@ -174,7 +148,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive.shared::cta.b64 %0, [%1], %2;"
@@ -191,7 +165,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -207,7 +181,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count)
@@ -234,9 +208,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -265,7 +239,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -286,8 +260,8 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
     :
@@ -321,8 +295,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -351,7 +325,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -373,8 +347,8 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -400,7 +374,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -424,7 +398,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
@@ -441,7 +415,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -457,7 +431,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
@@ -486,8 +460,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -516,7 +490,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -539,8 +513,8 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive.expect_tx.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -566,7 +540,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   uint64_t state;
   asm volatile("mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -590,7 +564,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive.noComplete.shared.b64 %0, [%1], %2;"
@@ -607,7 +581,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -629,7 +603,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", true);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
@@ -646,7 +620,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
+      "mbarrier.arrive has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive'");
   }
 }
 
@@ -665,7 +639,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
@@ -686,7 +660,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, u
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
@@ -713,7 +687,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -742,7 +716,7 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
@@ -765,7 +739,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
@@ -793,7 +767,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
@@ -802,8 +776,10 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", "PTXGEN_HAS_MBARRIER_ARRIVE_EXPECT_TX_MULTICAST_32B", true); }
 #endif
 
 } // namespace ptxgen

@@ -6,64 +6,38 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 #define PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELEASE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE_WITH_SEM_RELEASE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_arrive_drop.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm80_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -80,7 +54,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.shared.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
     : "=l"(state)
@@ -103,7 +77,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.shared::cta.b64", "PTXGEN_HAS_SM90_PTX780", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -127,7 +101,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
@@ -141,7 +115,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -157,7 +131,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0];"
     :
     : "r"(detail::as_cluster(addr))
@@ -180,7 +154,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX780", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive_drop.shared::cta.b64 %0, [%1], %2;"
@@ -197,7 +171,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -214,7 +188,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count)
@@ -242,9 +216,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -273,7 +247,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -295,8 +269,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%1%2.shared::cluster.b64 _, [%0];", 1, Sem, Scope)
     :
@@ -332,8 +306,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.b64", "PTXGEN_HAS_SM90_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -362,7 +336,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -385,8 +359,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.shared::cluster.b64", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -413,7 +387,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cta.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -438,7 +412,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive_drop.expect_tx.shared::cta.b64 %0, [%1], %2;"
@@ -455,7 +429,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -472,7 +446,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes)
@@ -502,8 +476,8 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
 #if PTXGEN_CAN_SPLICE
@@ -532,7 +506,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -556,8 +530,8 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.arrive_drop.expect_tx.shared::cluster.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive_drop.expect_tx.shared::cluster.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%2%3.shared::cluster.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -584,7 +558,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   uint64_t state;
   asm volatile("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
     : "=l"(state)
@@ -609,7 +583,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive_drop.noComplete.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive_drop.noComplete.shared.b64 %0, [%1], %2;"
@@ -626,7 +600,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -649,7 +623,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", true);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive_drop.noComplete.release.cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   if constexpr (Space == dot_space::shared) {
     uint64_t state;
     asm volatile("mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 %0, [%1], %2;"
@@ -666,7 +640,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
     return state;
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
+      "mbarrier.arrive_drop has no form with these modifiers and operand types; see 'ptxgen show mbarrier.arrive_drop'");
   }
 }
 
@@ -686,7 +660,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
     :
     : "r"(detail::as_cluster(addr)), "r"(blocks)
@@ -708,7 +682,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, 
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
@@ -736,7 +710,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
     :
@@ -766,7 +740,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
@@ -790,7 +764,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
     :
     : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
@@ -819,7 +793,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true);
   PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
   asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
     :
@@ -828,8 +802,10 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", "PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST", true); }
 #endif
 
 } // namespace ptxgen

@@ -4,21 +4,17 @@
 #ifndef PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 #define PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -36,7 +32,7 @@ template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
     asm volatile(
@@ -74,7 +70,7 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true);
   uint32_t matches;
   if constexpr (Layout == dot_layout::v0)
     asm volatile(
@@ -100,7 +96,8 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others&&...) { PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true); return {}; }
 #endif
 
 } // namespace ptxgen

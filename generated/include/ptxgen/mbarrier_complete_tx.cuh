@@ -6,8 +6,10 @@
 #ifndef PTXGEN_MBARRIER_COMPLETE_TX_CUH
 #define PTXGEN_MBARRIER_COMPLETE_TX_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -19,20 +21,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_complete_tx.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -57,7 +47,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.complete_tx.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX", true);
   if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.complete_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
@@ -98,7 +88,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.complete_tx'");
   }
 }
 
@@ -147,7 +137,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     asm volatile("mbarrier.complete_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
@@ -160,7 +150,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
   }
 }
 
@@ -185,7 +175,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx.relaxed.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.complete_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
@@ -210,12 +200,13 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
+      "mbarrier.complete_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.complete_tx'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx", "PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B", true); }
 #endif
 
 } // namespace ptxgen

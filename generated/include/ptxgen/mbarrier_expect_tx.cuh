@@ -7,8 +7,10 @@
 #ifndef PTXGEN_MBARRIER_EXPECT_TX_CUH
 #define PTXGEN_MBARRIER_EXPECT_TX_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -20,20 +22,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_expect_tx.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -58,7 +48,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
     "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.expect_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", true);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.expect_tx.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX", true);
   if constexpr (Space == dot_space::shared && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("mbarrier.expect_tx%2%3.shared::cta.b64 [%0], %1;", 2, Sem, Scope)
@@ -99,7 +89,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
@@ -148,7 +138,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr
     "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.expect_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     asm volatile("mbarrier.expect_tx.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
       :
@@ -161,7 +151,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
@@ -186,7 +176,7 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
     "mbarrier.expect_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.expect_tx writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx.relaxed.multicast::cluster::32b.b64", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true);
   if constexpr (Space == dot_space::cluster) {
     if constexpr (Scope == dot_scope::cta)
       asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cluster.multicast::cluster::32b.b64 [%0], %1, %2;"
@@ -211,12 +201,13 @@ PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.expect_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.expect_tx`");
+      "mbarrier.expect_tx has no form with these modifiers and operand types; see 'ptxgen show mbarrier.expect_tx'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_expect_tx_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.expect_tx", "PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B", true); }
 #endif
 
 } // namespace ptxgen

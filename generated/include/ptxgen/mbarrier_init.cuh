@@ -9,27 +9,19 @@
 #ifndef PTXGEN_MBARRIER_INIT_CUH
 #define PTXGEN_MBARRIER_INIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_INIT (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_INIT_WITH_LAYOUT_V0 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MBARRIER_INIT_WITH_LAYOUT_V1 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -45,7 +37,7 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(detail::as_shared(addr)), "r"(count) : "memory");
 }
 
@@ -62,7 +54,7 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
     asm volatile("mbarrier.init.layout::v0.shared.b64 [%0], %1;"
       :
@@ -88,7 +80,7 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", "PTXGEN_HAS_MBARRIER_INIT", true);
   asm volatile("mbarrier.init.b64 [%0], %1;" : : "l"(detail::as_generic(addr)), "r"(count) : "memory");
 }
 
@@ -106,7 +98,7 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr,
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", "PTXGEN_HAS_SM90_PTX930", true);
   if constexpr (Layout == dot_layout::v0)
     asm volatile("mbarrier.init.layout::v0.b64 [%0], %1;"
       :

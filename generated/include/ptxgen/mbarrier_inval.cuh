@@ -6,19 +6,15 @@
 #ifndef PTXGEN_MBARRIER_INVAL_CUH
 #define PTXGEN_MBARRIER_INVAL_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_INVAL (PTXGEN_SM >= 80)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -33,7 +29,7 @@ PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.shared.b64 [%0];" : : "r"(detail::as_shared(addr)) : "memory");
 }
 
@@ -49,7 +45,7 @@ PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", "PTXGEN_HAS_MBARRIER_INVAL", true);
   asm volatile("mbarrier.inval.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
 }
 

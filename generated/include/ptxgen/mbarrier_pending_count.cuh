@@ -6,26 +6,17 @@
 #ifndef PTXGEN_MBARRIER_PENDING_COUNT_CUH
 #define PTXGEN_MBARRIER_PENDING_COUNT_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/layout.cuh"
 #include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_PENDING_COUNT_WITH_LAYOUT_V0 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -38,7 +29,7 @@ namespace ptxgen {
 /// @return The pending arrivals just before the one that returned `state`.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(detail::mbarrier_state_operand state) {
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", "PTXGEN_HAS_MBARRIER_PENDING_COUNT", true);
   uint32_t count;
   asm("mbarrier.pending_count.b64 %0, %1;" : "=r"(count) : "l"(state.bits));
   return count;
@@ -54,7 +45,7 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(detail::mbarrier_state_operand sta
 template <dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, detail::mbarrier_state_operand state) {
   static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t count;
   asm("mbarrier.pending_count.layout::v0.b64 %0, %1;" : "=r"(count) : "l"(state.bits));
   return count;

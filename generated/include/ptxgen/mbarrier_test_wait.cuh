@@ -11,8 +11,10 @@
 #ifndef PTXGEN_MBARRIER_TEST_WAIT_CUH
 #define PTXGEN_MBARRIER_TEST_WAIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -20,61 +22,29 @@
 #include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_MBARRIER_PHASE_PRIMARY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_ACQUIRE (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CTA (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_PRIMARY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_test_wait.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm80_ptx800.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
+#include "detail/gates/sm80_ptx710.cuh"
 
 namespace ptxgen {
 
@@ -92,7 +62,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, detail::mbarrier_state_opera
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.shared.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -127,9 +97,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.shared::cta.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.shared::cta.b64", "PTXGEN_HAS_SM80_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -164,7 +134,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, detail::mbar
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mbarrier.test_wait.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -200,9 +170,9 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.b64", "PTXGEN_HAS_SM80_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -247,7 +217,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -292,7 +262,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -342,7 +312,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -389,7 +359,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -436,7 +406,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -481,7 +451,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -531,7 +501,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -578,7 +548,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -628,11 +598,12 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX710("mbarrier.test_wait.parity.b64", true);
-  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.test_wait.parity.b64 with scope_cluster", Scope == dot_scope::cluster);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.test_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.test_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.test_wait.parity.b64 with scope_cluster", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM80_PTX800("mbarrier.test_wait.parity.b64 with scope_cta", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY_WITH_SCOPE_CTA", Scope == dot_scope::cta);
+  PTXGEN_NEEDS_SM80_PTX710("mbarrier.test_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY", true);
   if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.test_wait");
@@ -709,7 +680,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.test_wait`");
+      "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.test_wait'");
   }
 }
 

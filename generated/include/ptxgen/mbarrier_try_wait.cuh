@@ -14,8 +14,10 @@
 #ifndef PTXGEN_MBARRIER_TRY_WAIT_CUH
 #define PTXGEN_MBARRIER_TRY_WAIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -23,42 +25,37 @@
 #include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_MBARRIER_PHASE_PRIMARY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_PRIMARY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_MBARRIER_WAIT (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_WAIT_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_WAIT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_MBARRIER_WAIT_PARITY (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_ACQUIRE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+#define PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
+#define PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_try_wait.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm90_ptx860.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/sm90_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -75,7 +72,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -103,7 +100,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, detail::mbarrier_state_operan
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -136,8 +133,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -179,8 +176,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.shared::cta.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", "PTXGEN_HAS_SM90_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -214,7 +211,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, detail::mbarr
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -244,7 +241,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT", true);
   uint32_t done;
   asm volatile(
     "{\n\t"
@@ -279,8 +276,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -322,8 +319,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", "PTXGEN_HAS_SM90_PTX800", true);
   uint32_t done;
 #if PTXGEN_CAN_SPLICE
   asm volatile(
@@ -367,7 +364,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -412,7 +409,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -457,7 +454,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -507,7 +504,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -556,7 +553,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -602,7 +599,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -648,7 +645,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -699,7 +696,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -746,7 +743,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -791,7 +788,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -836,7 +833,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -886,7 +883,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -935,7 +932,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -981,7 +978,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -1027,7 +1024,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -1078,7 +1075,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", "PTXGEN_HAS_SM90_PTX930", true);
   uint32_t done;
   uint32_t reported_reg;
   uint16_t report_reg;
@@ -1127,10 +1124,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY", true);
   if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -1195,7 +1193,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
+      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
@@ -1227,10 +1225,11 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire or sem_relaxed", Sem != dot_sem::none);
-  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", PhaseType == dot_phase_type::conditional);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.b64 with mbarrier_phase_conditional", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_MBARRIER_PHASE_CONDITIONAL", PhaseType == dot_phase_type::conditional);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier.try_wait.parity.b64 with sem_relaxed", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with sem_acquire", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SEM_ACQUIRE", Sem == dot_sem::acquire);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.parity.b64 with scope_cta or scope_cluster", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", "PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY", true);
   if constexpr (PhaseType == dot_phase_type::conditional && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::generic) {
     uint32_t done;
     PTXGEN_NEEDS_SPLICING("mbarrier.try_wait");
@@ -1295,7 +1294,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     return detail::to<bool>(done);
   } else {
     static_assert(detail::never<Lazy>,
-      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
+      "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see 'ptxgen show mbarrier.try_wait'");
   }
 }
 
@@ -1483,7 +1482,7 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, detail::mbarrier_state_operand st
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", "PTXGEN_HAS_MBARRIER_WAIT", true);
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1516,8 +1515,8 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1551,7 +1550,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", true);
+  PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", "PTXGEN_HAS_MBARRIER_WAIT_PARITY", true);
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1585,8 +1584,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", true);
-  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", "PTXGEN_HAS_MBARRIER_WAIT_PARITY_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", "PTXGEN_HAS_SM90_PTX800", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"

@@ -4,7 +4,9 @@
 #ifndef PTXGEN_MEMBAR_CUH
 #define PTXGEN_MEMBAR_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/scope.cuh"
 
 #define PTXGEN_HAS_MEMBAR (PTXGEN_SM > 0)
@@ -15,20 +17,8 @@
 #define PTXGEN_HAS_MEMBAR_PROXY_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 750)
-#define PTXGEN_NEEDS_SM60_PTX750(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX750(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.5 (CUDA 11.5 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm60_ptx750.cuh"
+#include "detail/gates/sm90_ptx950.cuh"
 
 namespace ptxgen {
 
@@ -85,7 +75,7 @@ PTXGEN_DEVICE void membar_gl() {
 /// Needs sm_60 or later with PTX 7.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_proxy_alias() {
-  PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", true);
+  PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", "PTXGEN_HAS_MEMBAR_PROXY_ALIAS", true);
   asm volatile("membar.proxy.alias;" : : : "memory");
 }
 
@@ -98,12 +88,13 @@ PTXGEN_DEVICE void membar_proxy_alias() {
 /// Needs sm_90 or later with PTX 9.5.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_proxy_async() {
-  PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", true);
+  PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true);
   asm volatile("membar.proxy.async;" : : : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void membar_proxy_async(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("membar", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void membar_proxy_async(Others...) {
+  PTXGEN_NEEDS_SM90_PTX950("membar", "PTXGEN_HAS_MEMBAR_PROXY_ASYNC", true); }
 #endif
 
 } // namespace ptxgen

@@ -8,8 +8,10 @@
 #ifndef PTXGEN_MIN_CUH
 #define PTXGEN_MIN_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_MIN (PTXGEN_SM > 0)
@@ -57,41 +59,11 @@
 #define PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16X2 (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 86 && PTXGEN_PTX >= 720)
-#define PTXGEN_NEEDS_SM86_PTX720(what, ...)
-#else
-#define PTXGEN_NEEDS_SM86_PTX720(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_86 or later with PTX 7.2 (CUDA 11.2 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx880.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
+#include "detail/gates/packed_bytes_ptx920.cuh"
+#include "detail/gates/sm86_ptx720.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -109,7 +81,7 @@ namespace ptxgen {
 template <
   class AGiven, class BGiven, class AType = detail::beside<4, AGiven, BGiven>,
   class BType = detail::beside<4, BGiven, AGiven>, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType min(AGiven a, BGiven b) {
+PTXGEN_DEVICE AType (min)(AGiven a, BGiven b) {
   if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("min.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -144,7 +116,7 @@ PTXGEN_DEVICE AType min(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show min`");
+      "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show min'");
   }
 }
 
@@ -158,15 +130,15 @@ PTXGEN_DEVICE AType min(AGiven a, BGiven b) {
 /// @param c A third value.
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float min(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.f32", true);
+PTXGEN_DEVICE float (min)(float a, float b, float c) {
+  PTXGEN_NEEDS_SM100_PTX880("min.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
   asm("min.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
-PTXGEN_DEVICE detail::cast_the_int_variable min(AGiven&&, BGiven&&);
+PTXGEN_DEVICE detail::cast_the_int_variable (min)(AGiven&&, BGiven&&);
 
 /// Picks the smaller of two values.
 ///
@@ -179,7 +151,7 @@ PTXGEN_DEVICE detail::cast_the_int_variable min(AGiven&&, BGiven&&);
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90_PTX800("min.u16x2", true);
+  PTXGEN_NEEDS_SM90_PTX800("min.u16x2", "PTXGEN_HAS_MIN_U16X2", true);
   uint32_t d;
   asm("min.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -196,9 +168,43 @@ PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90_PTX800("min.s16x2", true);
+  PTXGEN_NEEDS_SM90_PTX800("min.s16x2", "PTXGEN_HAS_MIN_S16X2", true);
   uint32_t d;
   asm("min.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Picks the smaller of two values.
+///
+///     min.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.u8x4", "PTXGEN_HAS_MIN_U8X4", true);
+  uint32_t d;
+  asm("min.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Picks the smaller of two values.
+///
+///     min.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.s8x4", "PTXGEN_HAS_MIN_S8X4", true);
+  uint32_t d;
+  asm("min.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -212,7 +218,7 @@ PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
-  PTXGEN_NEEDS_SM90_PTX800("min.relu.s32", true);
+  PTXGEN_NEEDS_SM90_PTX800("min.relu.s32", "PTXGEN_HAS_MIN_RELU", true);
   uint32_t d;
   asm("min.relu.s32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return detail::to<int32_t>(d);
@@ -229,9 +235,26 @@ PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", true);
+  PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", "PTXGEN_HAS_MIN_RELU_S16X2", true);
   uint32_t d;
   asm("min.relu.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Picks the smaller of two values.
+///
+///     min.relu.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("min.relu.s8x4", "PTXGEN_HAS_MIN_RELU_S8X4", true);
+  uint32_t d;
+  asm("min.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -245,7 +268,7 @@ PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
-  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f32", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f32", "PTXGEN_HAS_MIN_XORSIGN_ABS", true);
   float d;
   asm("min.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -261,7 +284,7 @@ PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN(float a, float b) {
-  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f32", "PTXGEN_HAS_MIN_NAN", true);
   float d;
   asm("min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -278,7 +301,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.NaN.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
   asm("min.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -294,7 +317,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN_xorsign_abs(float a, float b) {
-  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f32", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f32", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS", true);
   float d;
   asm("min.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -326,7 +349,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
   asm("min.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -342,7 +365,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f32", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f32", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS", true);
   float d;
   asm("min.ftz.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -358,7 +381,7 @@ PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
-  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f32", "PTXGEN_HAS_MIN_FTZ_NAN", true);
   float d;
   asm("min.ftz.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -375,7 +398,7 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.f32", "PTXGEN_HAS_SM100_PTX880", true);
   float d;
   asm("min.ftz.NaN.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -391,7 +414,7 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f32", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f32", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS", true);
   float d;
   asm("min.ftz.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
@@ -410,7 +433,7 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.f16", "PTXGEN_HAS_MIN_F16", true);
   uint16_t d;
   asm("min.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -429,7 +452,7 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.f16x2", "PTXGEN_HAS_MIN_F16X2", true);
   uint32_t d;
   asm("min.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -448,7 +471,7 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.bf16", "PTXGEN_HAS_MIN_BF16", true);
   uint16_t d;
   asm("min.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -467,7 +490,7 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", "PTXGEN_HAS_MIN_BF16X2", true);
   uint32_t d;
   asm("min.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -486,7 +509,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
@@ -507,7 +530,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
@@ -528,7 +551,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16", true);
   uint16_t d;
   asm("min.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
@@ -549,7 +572,7 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
   asm("min.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
@@ -570,7 +593,7 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", "PTXGEN_HAS_MIN_NAN_F16", true);
   uint16_t d;
   asm("min.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -589,7 +612,7 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", "PTXGEN_HAS_MIN_NAN_F16X2", true);
   uint32_t d;
   asm("min.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -608,7 +631,7 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", "PTXGEN_HAS_MIN_NAN_BF16", true);
   uint16_t d;
   asm("min.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -627,7 +650,7 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", "PTXGEN_HAS_MIN_NAN_BF16X2", true);
   uint32_t d;
   asm("min.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -646,7 +669,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
@@ -667,7 +690,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
@@ -688,7 +711,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.bf16 %0, %1, %2;"
     : "=h"(d)
@@ -709,7 +732,7 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "min: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", "PTXGEN_HAS_MIN_NAN_XORSIGN_ABS_BF16X2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
     : "=r"(d)
@@ -730,7 +753,7 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", "PTXGEN_HAS_MIN_FTZ_F16", true);
   uint16_t d;
   asm("min.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -749,7 +772,7 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", "PTXGEN_HAS_MIN_FTZ_F16X2", true);
   uint32_t d;
   asm("min.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -768,7 +791,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.ftz.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
@@ -789,7 +812,7 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
@@ -810,7 +833,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", "PTXGEN_HAS_MIN_FTZ_NAN_F16", true);
   uint16_t d;
   asm("min.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -829,7 +852,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_F16X2", true);
   uint32_t d;
   asm("min.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -848,7 +871,7 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16", true);
   uint16_t d;
   asm("min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
     : "=h"(d)
@@ -869,72 +892,13 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "min: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", true);
+  PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", "PTXGEN_HAS_MIN_FTZ_NAN_XORSIGN_ABS_F16X2", true);
   uint32_t d;
   asm("min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-
-/// Picks the smaller of two values.
-///
-///     min.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.u8x4", true);
-  uint32_t d;
-  asm("min.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Picks the smaller of two values.
-///
-///     min.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.s8x4", true);
-  uint32_t d;
-  asm("min.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Picks the smaller of two values.
-///
-///     min.relu.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.relu.s8x4", true);
-  uint32_t d;
-  asm("min.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_relu_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
-#endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 
@@ -949,7 +913,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", "PTXGEN_HAS_MIN_ABS", true);
   float d;
   asm("min.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -966,7 +930,7 @@ PTXGEN_DEVICE float min_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", "PTXGEN_HAS_MIN_NAN_ABS", true);
   float d;
   asm("min.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -983,7 +947,7 @@ PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", "PTXGEN_HAS_MIN_FTZ_ABS", true);
   float d;
   asm("min.ftz.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
@@ -1000,17 +964,21 @@ PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
 /// @return The smallest value.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", true);
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true);
   float d;
   asm("min.ftz.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_NaN_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_NaN_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_abs(Others...) {
+  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_NaN_abs(Others...) {
+  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_NAN_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_abs(Others...) {
+  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_NaN_abs(Others...) {
+  PTXGEN_NEEDS_SM100_PTX880("min", "PTXGEN_HAS_MIN_FTZ_NAN_ABS", true); return {}; }
 #endif
 
 } // namespace ptxgen

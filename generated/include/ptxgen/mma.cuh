@@ -14,8 +14,10 @@
 #ifndef PTXGEN_MMA_CUH
 #define PTXGEN_MMA_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/formats.cuh"
 
@@ -68,13 +70,21 @@
 #define PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
 #define PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
+#define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -227,76 +237,16 @@
 #define PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
-#define PTXGEN_NEEDS_SM70_PTX640(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX640(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.4", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.5", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
-#define PTXGEN_NEEDS_SM89_PTX870(what, ...)
-#else
-#define PTXGEN_NEEDS_SM89_PTX870(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...)
-#else
-#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM89_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM89_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM120F_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM120F_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120f,code=sm_120f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx640.cuh"
+#include "detail/gates/sm75_ptx650.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm89_ptx870.cuh"
+#include "detail/gates/sm120a_ptx870_or_sm120f_ptx880.cuh"
+#include "detail/gates/sm89_ptx840.cuh"
+#include "detail/gates/sm120f_ptx910.cuh"
+#include "detail/gates/sm75_ptx700.cuh"
+#include "detail/gates/sm80_ptx710.cuh"
 
 namespace ptxgen {
 
@@ -316,7 +266,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -350,7 +300,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
     "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -381,7 +331,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -412,7 +362,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -446,7 +396,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
     "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -477,7 +427,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -508,7 +458,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -542,7 +492,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
     "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -573,7 +523,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M8N8K4_COL_ROW_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -604,7 +554,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -638,7 +588,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
     "mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16", "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -669,7 +619,7 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M8N8K4_COL_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -700,7 +650,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -732,7 +682,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -762,7 +712,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
     "mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -795,7 +745,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -825,7 +775,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -854,7 +804,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -883,7 +833,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -913,7 +863,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -940,7 +890,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f32_bf16_bf16_f32(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -964,7 +914,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTyp
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -988,7 +938,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, B
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -1012,7 +962,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, B
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -1036,7 +986,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, B
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp", "PTXGEN_HAS_MMA_M8N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -1060,7 +1010,7 @@ PTXGEN_DEVICE auto mma_m8n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, B
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1084,7 +1034,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1108,7 +1058,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1132,7 +1082,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1156,7 +1106,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp", "PTXGEN_HAS_MMA_M16N8K4_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(b[0]), "d"(c[0]), "d"(c[1]), "d"(c[2]), "d"(c[3]));
@@ -1180,7 +1130,7 @@ PTXGEN_DEVICE auto mma_m16n8k4_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
@@ -1205,7 +1155,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BTy
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
@@ -1230,7 +1180,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
@@ -1255,7 +1205,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
@@ -1280,7 +1230,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp", "PTXGEN_HAS_MMA_M16N8K8_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]), "d"(c[0]), "d"(c[1]), "d"(c[2]),
@@ -1305,7 +1255,7 @@ PTXGEN_DEVICE auto mma_m16n8k8_row_col_f64_f64_f64_f64_rp(DType&& d, AType&& a, 
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
@@ -1330,7 +1280,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64(DType&& d, AType&& a, BT
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RN", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
@@ -1355,7 +1305,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rn(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RZ", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
@@ -1380,7 +1330,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rz(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RM", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
@@ -1405,7 +1355,7 @@ PTXGEN_DEVICE auto mma_m16n8k16_row_col_f64_f64_f64_f64_rm(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
-  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp", true);
+  PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F64_F64_F64_F64_RP", true);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {%0, %1, %2, %3}, {%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19};"
     : "=d"(d[0]), "=d"(d[1]), "=d"(d[2]), "=d"(d[3])
     : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[0]),
@@ -1433,7 +1383,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1458,7 +1408,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1495,7 +1445,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1522,7 +1472,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1559,7 +1509,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1586,7 +1536,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1621,7 +1571,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1646,7 +1596,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -1681,7 +1631,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1712,7 +1662,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1743,7 +1693,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1772,7 +1722,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1801,7 +1751,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1832,7 +1782,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1863,7 +1813,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1892,7 +1842,7 @@ PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M8N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -1921,7 +1871,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -1952,7 +1902,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -1983,7 +1933,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2012,7 +1962,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2041,7 +1991,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2072,7 +2022,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2103,7 +2053,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2132,7 +2082,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2161,7 +2111,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2193,7 +2143,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2225,7 +2175,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2255,7 +2205,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2285,7 +2235,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2317,7 +2267,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
     "mma: a must be s8, not another floating format");
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma: b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2349,7 +2299,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
     "mma: a must be u8, not another floating format");
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma: b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2379,7 +2329,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2409,7 +2359,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2440,7 +2390,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2471,7 +2421,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2500,7 +2450,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2529,7 +2479,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2560,7 +2510,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2591,7 +2541,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2620,7 +2570,7 @@ PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M8N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -2649,7 +2599,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2680,7 +2630,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2711,7 +2661,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2740,7 +2690,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2769,7 +2719,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2800,7 +2750,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2831,7 +2781,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2860,7 +2810,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -2889,7 +2839,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2921,7 +2871,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2953,7 +2903,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -2983,7 +2933,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3013,7 +2963,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3045,7 +2995,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
     "mma: a must be s4, not another floating format");
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma: b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3077,7 +3027,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
     "mma: a must be u4, not another floating format");
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma: b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3107,7 +3057,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3137,7 +3087,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
+  PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3166,7 +3116,7 @@ PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", "PTXGEN_HAS_MMA_M8N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -3195,7 +3145,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3224,7 +3174,7 @@ PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", "PTXGEN_HAS_MMA_M16N8K128_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3253,7 +3203,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", true);
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_XOR_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3283,7 +3233,7 @@ PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", "PTXGEN_HAS_MMA_M16N8K256_ROW_COL_S32_B1_B1_S32_AND_POPC", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -3318,7 +3268,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3355,7 +3305,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3392,7 +3342,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3427,7 +3377,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3459,7 +3409,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3490,7 +3440,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3521,7 +3471,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3550,7 +3500,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
@@ -3582,7 +3532,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3613,7 +3563,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3656,7 +3606,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3689,7 +3639,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3732,7 +3682,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3765,7 +3715,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3806,7 +3756,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3837,7 +3787,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3861,18 +3811,30 @@ PTXGEN_DEVICE auto mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(KindType kind, DType&&
   PTXGEN_CALLS(::ptxgen::mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(kind, detail::output<2, true>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<2, true>(c)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E4M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E4M3_E5M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E4M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K16_ROW_COL_F32_E5M2_E5M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM89_PTX870("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E5M2_F16", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -3898,7 +3860,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3937,7 +3899,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3976,7 +3938,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4015,7 +3977,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4054,7 +4016,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4093,7 +4055,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4132,7 +4094,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4171,7 +4133,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4208,7 +4170,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4247,7 +4209,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4286,7 +4248,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4325,7 +4287,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4364,7 +4326,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4403,7 +4365,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4440,7 +4402,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4479,7 +4441,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4518,7 +4480,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4557,7 +4519,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4596,7 +4558,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4635,7 +4597,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4672,7 +4634,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
     "mma: d and c must be f16x2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4708,7 +4670,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4741,7 +4703,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4774,7 +4736,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4807,7 +4769,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4840,7 +4802,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4873,7 +4835,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4906,7 +4868,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4939,7 +4901,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -4970,7 +4932,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5003,7 +4965,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5036,7 +4998,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5069,7 +5031,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5102,7 +5064,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5135,7 +5097,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5166,7 +5128,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5199,7 +5161,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5232,7 +5194,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5265,7 +5227,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5298,7 +5260,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5331,7 +5293,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5362,7 +5324,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
@@ -5402,7 +5364,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5446,7 +5408,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5490,7 +5452,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5534,7 +5496,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5578,7 +5540,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5622,7 +5584,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5664,7 +5626,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5708,7 +5670,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5752,7 +5714,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5796,7 +5758,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5840,7 +5802,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5884,7 +5846,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5926,7 +5888,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -5970,7 +5932,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6014,7 +5976,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6058,7 +6020,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6102,7 +6064,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6146,7 +6108,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6188,7 +6150,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6232,7 +6194,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6276,7 +6238,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6320,7 +6282,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6364,7 +6326,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6408,7 +6370,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6450,7 +6412,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6492,7 +6454,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma: a and b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6536,7 +6498,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6580,7 +6542,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6624,7 +6586,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6668,7 +6630,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
     "mma: a must be e4m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6712,7 +6674,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6754,7 +6716,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma: a and b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6798,7 +6760,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6842,7 +6804,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6886,7 +6848,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
     "mma: a must be e5m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6930,7 +6892,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -6974,7 +6936,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7016,7 +6978,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma: a and b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7060,7 +7022,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7104,7 +7066,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
     "mma: a must be e3m2, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7148,7 +7110,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7192,7 +7154,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7236,7 +7198,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7278,7 +7240,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma: a and b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7322,7 +7284,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
     "mma: a must be e2m3, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma: b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7366,7 +7328,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma: b must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7410,7 +7372,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma: b must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7454,7 +7416,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma: b must be e3m2, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7498,7 +7460,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
     "mma: a must be e2m1, not another floating format");
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma: b must be e2m3, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7540,7 +7502,7 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7582,7 +7544,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7626,7 +7588,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
@@ -7675,7 +7637,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7693,101 +7655,196 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K32_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
@@ -7817,7 +7874,7 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma: a and b must be e2m1, not another floating format");
-  PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
@@ -7835,7 +7892,8 @@ PTXGEN_DEVICE auto mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
   PTXGEN_CALLS(::ptxgen::mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<2, true>(b), detail::input<4>(c), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_PTX910("mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120F_PTX910("mma", "PTXGEN_HAS_MMA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen

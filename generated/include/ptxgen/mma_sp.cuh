@@ -11,9 +11,11 @@
 #ifndef PTXGEN_MMA_SP_CUH
 #define PTXGEN_MMA_SP_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/formats.cuh"
 
@@ -42,9 +44,13 @@
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32 (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
+#define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32_WITH_KIND_F8F6F4 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16 (PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -207,55 +213,13 @@
 #define PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 850)
-#define PTXGEN_NEEDS_SM80_PTX850(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX850(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.5 (CUDA 12.5 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM89_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM89_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...)
-#else
-#define PTXGEN_NEEDS_SM120F_ETC_50CC54(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 850)
-#define PTXGEN_NEEDS_SM89_PTX850(what, ...)
-#else
-#define PTXGEN_NEEDS_SM89_PTX850(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_89 or later with PTX 8.5 (CUDA 12.5 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
-#define PTXGEN_NEEDS_SM120A_ETC_75765E(what, ...)
-#else
-#define PTXGEN_NEEDS_SM120A_ETC_75765E(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120a with PTX 8.7, sm_121a with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
-#define PTXGEN_NEEDS_SM120A_ETC_7A452B(what, ...)
-#else
-#define PTXGEN_NEEDS_SM120A_ETC_7A452B(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120a or sm_121a with PTX 9.1 (CUDA 13.1 or later); build with -gencode arch=compute_120a,code=sm_120a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx710.cuh"
+#include "detail/gates/sm80_ptx850.cuh"
+#include "detail/gates/sm89_ptx840.cuh"
+#include "detail/gates/sm120a_ptx870_or_sm120f_ptx880.cuh"
+#include "detail/gates/sm89_ptx850.cuh"
+#include "detail/gates/sm120a_ptx870_or_sm121a_ptx880.cuh"
+#include "detail/gates/sm120a_sm121a_ptx910.cuh"
 
 namespace ptxgen {
 
@@ -281,7 +245,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -320,7 +284,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -356,7 +320,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -394,7 +358,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -434,7 +398,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -471,7 +435,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -510,7 +474,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -549,7 +513,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -585,7 +549,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -623,7 +587,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "mma.sp: d, a, b and c must be f16x2, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F16_F16_F16_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -663,7 +627,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "mma.sp: a and b must be f16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_F16_F16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -700,7 +664,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "mma.sp: a and b must be bf16, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -737,7 +701,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_SP_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -773,7 +737,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -810,7 +774,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K8_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -846,7 +810,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "mma.sp: a and b must be tf32, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K16_ROW_COL_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -883,7 +847,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -922,7 +886,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -961,7 +925,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -998,7 +962,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1035,7 +999,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1068,7 +1032,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1113,7 +1077,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1148,7 +1112,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1193,7 +1157,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1228,7 +1192,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1271,7 +1235,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1304,7 +1268,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", "PTXGEN_HAS_SM120A_PTX870_OR_SM120F_PTX880", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1347,7 +1311,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1385,7 +1349,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1423,7 +1387,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1459,7 +1423,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1495,7 +1459,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1533,7 +1497,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1571,7 +1535,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1607,7 +1571,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1643,7 +1607,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1682,7 +1646,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1721,7 +1685,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1758,7 +1722,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1795,7 +1759,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1834,7 +1798,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1873,7 +1837,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1910,7 +1874,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -1947,7 +1911,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -1985,7 +1949,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2023,7 +1987,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2059,7 +2023,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2095,7 +2059,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2133,7 +2097,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2171,7 +2135,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2207,7 +2171,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K32_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2243,7 +2207,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2282,7 +2246,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2321,7 +2285,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2358,7 +2322,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2395,7 +2359,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "mma.sp: a and b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2434,7 +2398,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_
   static_assert(detail::may_be_format<number_format::u8, BType>,
     "mma.sp: b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2473,7 +2437,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_
   static_assert(detail::may_be_format<number_format::s8, BType>,
     "mma.sp: b must be s8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2510,7 +2474,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "mma.sp: a and b must be u8, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2547,7 +2511,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2585,7 +2549,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2623,7 +2587,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2659,7 +2623,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2695,7 +2659,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2733,7 +2697,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2771,7 +2735,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2807,7 +2771,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -2843,7 +2807,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2882,7 +2846,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2921,7 +2885,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2958,7 +2922,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -2995,7 +2959,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3034,7 +2998,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3073,7 +3037,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3110,7 +3074,7 @@ PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3147,7 +3111,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3185,7 +3149,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3223,7 +3187,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3259,7 +3223,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3295,7 +3259,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3333,7 +3297,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3371,7 +3335,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3407,7 +3371,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
@@ -3443,7 +3407,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3482,7 +3446,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3521,7 +3485,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3558,7 +3522,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3595,7 +3559,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "mma.sp: a and b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3634,7 +3598,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4
   static_assert(detail::may_be_format<number_format::u4, BType>,
     "mma.sp: b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_S4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3673,7 +3637,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4
   static_assert(detail::may_be_format<number_format::s4, BType>,
     "mma.sp: b must be s4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3710,7 +3674,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "mma.sp: a and b must be u4, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_SATFINITE_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -3753,7 +3717,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3791,7 +3755,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3843,7 +3807,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3883,7 +3847,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3935,7 +3899,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3975,7 +3939,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4025,7 +3989,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4063,7 +4027,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4116,7 +4080,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4163,7 +4127,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4210,7 +4174,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4257,7 +4221,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4304,7 +4268,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4351,7 +4315,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4398,7 +4362,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4445,7 +4409,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4490,7 +4454,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4537,7 +4501,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4584,7 +4548,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4631,7 +4595,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4678,7 +4642,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4725,7 +4689,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4770,7 +4734,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4817,7 +4781,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4864,7 +4828,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4911,7 +4875,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -4958,7 +4922,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5005,7 +4969,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5050,7 +5014,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -5095,7 +5059,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5137,7 +5101,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5179,7 +5143,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5221,7 +5185,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5263,7 +5227,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5305,7 +5269,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5347,7 +5311,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5389,7 +5353,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5429,7 +5393,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5471,7 +5435,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5513,7 +5477,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5555,7 +5519,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5597,7 +5561,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5639,7 +5603,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5679,7 +5643,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5721,7 +5685,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5763,7 +5727,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5805,7 +5769,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5847,7 +5811,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5889,7 +5853,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5929,7 +5893,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
@@ -5976,7 +5940,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6029,7 +5993,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6082,7 +6046,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6135,7 +6099,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6188,7 +6152,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6241,7 +6205,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6292,7 +6256,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6345,7 +6309,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6398,7 +6362,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6451,7 +6415,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6504,7 +6468,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6557,7 +6521,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6608,7 +6572,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6661,7 +6625,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6714,7 +6678,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6767,7 +6731,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6820,7 +6784,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6873,7 +6837,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6924,7 +6888,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -6977,7 +6941,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7030,7 +6994,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7083,7 +7047,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7136,7 +7100,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7189,7 +7153,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7240,7 +7204,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7291,7 +7255,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "mma.sp: a and b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7344,7 +7308,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7397,7 +7361,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7450,7 +7414,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7503,7 +7467,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7556,7 +7520,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7607,7 +7571,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "mma.sp: a and b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7660,7 +7624,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7713,7 +7677,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7766,7 +7730,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7819,7 +7783,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7872,7 +7836,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7923,7 +7887,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e3m2, AType, BType>,
     "mma.sp: a and b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -7976,7 +7940,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8029,7 +7993,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8082,7 +8046,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8135,7 +8099,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8188,7 +8152,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8239,7 +8203,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m3, AType, BType>,
     "mma.sp: a and b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8292,7 +8256,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m1, BType>,
     "mma.sp: b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8345,7 +8309,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "mma.sp: b must be e4m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8398,7 +8362,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "mma.sp: b must be e5m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8451,7 +8415,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e3m2, BType>,
     "mma.sp: b must be e3m2, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8504,7 +8468,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m3, BType>,
     "mma.sp: b must be e2m3, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8555,7 +8519,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8577,102 +8541,198 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E4M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E5M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E4M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E5M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E3M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E4M3_E2M1_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E3M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E5M2_E2M1_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E4M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E5M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E3M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E3M2_E2M1_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E4M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E5M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E3M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M3_E2M1_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E4M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E5M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E3M2_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M3_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F16_E2M1_E2M1_F16", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E3M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E4M3_E2M1_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E3M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E5M2_E2M1_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E4M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E5M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E3M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E3M2_E2M1_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E4M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E5M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E3M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M3_E2M1_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E4M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E5M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E3M2_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M3_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_F32_E2M1_E2M1_F32", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E4M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E5M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E3M2_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M3_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E4M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E5M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E3M2_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M3_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM120F_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K64_ROW_COL_BLOCK_SCALE_SCALE_VEC_1X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
@@ -8707,7 +8767,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8760,7 +8820,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   if constexpr (Kind == dot_kind::mxf4)
@@ -8822,7 +8882,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8844,9 +8904,12 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_2X_F32_E2M1_E2M1_F32_UE8M0", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_PTX870_OR_SM121A_PTX880("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE4M3", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
@@ -8881,7 +8944,7 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   static_assert(detail::may_be_format<number_format::e2m1, AType, BType>,
     "mma.sp: a and b must be e2m1, not another floating format");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
+  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile(
@@ -8903,7 +8966,8 @@ PTXGEN_DEVICE auto mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
   PTXGEN_CALLS(::ptxgen::mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0<Explicit...>(kind, detail::output<4>(d), detail::input<4, true>(a), detail::input<4, true>(b), detail::input<4>(c), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM120A_SM121A_PTX910("mma.sp", "PTXGEN_HAS_MMA_SP_ORDERED_METADATA_M16N8K128_ROW_COL_BLOCK_SCALE_SCALE_VEC_4X_F32_E2M1_E2M1_F32_UE8M0", true); }
 #endif
 
 } // namespace ptxgen

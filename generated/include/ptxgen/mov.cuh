@@ -5,23 +5,20 @@
 #ifndef PTXGEN_MOV_CUH
 #define PTXGEN_MOV_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MOV (PTXGEN_SM > 0)
+#define PTXGEN_HAS_MOV_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 #define PTXGEN_HAS_MOV_B16 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_B32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_B64 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx830.cuh"
 
 namespace ptxgen {
 
@@ -61,7 +58,7 @@ PTXGEN_DEVICE AType mov(AType a) {
     asm("mov.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else if constexpr (sizeof(AType) == 16) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint64_t, 2> d;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -77,7 +74,7 @@ PTXGEN_DEVICE AType mov(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see `ptxgen show mov`");
+      "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see 'ptxgen show mov'");
   }
 }
 
@@ -108,7 +105,7 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -163,7 +160,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(detail::to<uint64_t>(a)));
     detail::assign(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint64_t, 2> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -176,7 +173,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     detail::assign(parts, parts_reg);
   } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
-    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", "PTXGEN_HAS_MOV_WITH_B128", true);
     detail::registers<uint32_t, 4> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
     asm(
@@ -190,7 +187,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
     detail::assign(parts, parts_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 or 16 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 or 16 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -255,7 +252,7 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -287,7 +284,7 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 
@@ -305,7 +302,7 @@ PTXGEN_DEVICE auto mov_b64(PartsType&& parts)
 template <class Result = bytes<16>, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 16, "mov: the result must be 16 bytes");
-  PTXGEN_NEEDS_SM70_PTX830("mov.b128", true);
+  PTXGEN_NEEDS_SM70_PTX830("mov.b128", "PTXGEN_HAS_MOV_B128", true);
   if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     detail::registers<uint64_t, 2> d;
     auto parts_reg = detail::each_to<uint64_t>(parts);
@@ -332,7 +329,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
+      "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see 'ptxgen show mov'");
   }
 }
 

@@ -5,17 +5,12 @@
 #define PTXGEN_MOVMATRIX_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_MOVMATRIX_M8N8_TRANS (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
-#define PTXGEN_NEEDS_SM75_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm75_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -29,7 +24,7 @@ namespace ptxgen {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(AType a) {
   static_assert(sizeof(AType) == 4, "movmatrix: a must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", true);
+  PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_MOVMATRIX_M8N8_TRANS", true);
   uint32_t d;
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

@@ -17,8 +17,10 @@
 #ifndef PTXGEN_MUL_CUH
 #define PTXGEN_MUL_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/factor.cuh"
 #include "detail/formats.cuh"
 
@@ -89,41 +91,11 @@
 #define PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/narrow_float_arithmetic_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -166,7 +138,7 @@ PTXGEN_DEVICE AType mul_lo(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
   }
 }
 
@@ -212,7 +184,7 @@ PTXGEN_DEVICE AType mul_hi(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see 'ptxgen show mul'");
   }
 }
 
@@ -250,7 +222,7 @@ PTXGEN_DEVICE auto mul_wide(AGiven a, BGiven b) {
     return detail::to<int64_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see 'ptxgen show mul'");
   }
 }
 
@@ -278,8 +250,25 @@ PTXGEN_DEVICE AType mul(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
+}
+
+/// Multiplies two values.
+///
+///     mul.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", "PTXGEN_HAS_MUL_F32X2", true);
+  uint64_t d;
+  asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -310,6 +299,23 @@ PTXGEN_DEVICE float mul_ftz(float a, float b) {
   float d;
   asm("mul.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Multiplies two values.
+///
+///     mul.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", "PTXGEN_HAS_MUL_FTZ_F32X2", true);
+  uint64_t d;
+  asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -348,8 +354,25 @@ PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
+}
+
+/// Multiplies two values.
+///
+///     mul.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", "PTXGEN_HAS_MUL_RN_F32X2", true);
+  uint64_t d;
+  asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -380,6 +403,23 @@ PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
   float d;
   asm("mul.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Multiplies two values.
+///
+///     mul.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", "PTXGEN_HAS_MUL_RN_FTZ_F32X2", true);
+  uint64_t d;
+  asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -418,8 +458,25 @@ PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
+}
+
+/// Multiplies two values.
+///
+///     mul.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", "PTXGEN_HAS_MUL_RZ_F32X2", true);
+  uint64_t d;
+  asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -450,6 +507,23 @@ PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
   float d;
   asm("mul.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Multiplies two values.
+///
+///     mul.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", "PTXGEN_HAS_MUL_RZ_FTZ_F32X2", true);
+  uint64_t d;
+  asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -488,8 +562,25 @@ PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
+}
+
+/// Multiplies two values.
+///
+///     mul.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", "PTXGEN_HAS_MUL_RM_F32X2", true);
+  uint64_t d;
+  asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -520,6 +611,23 @@ PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
   float d;
   asm("mul.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Multiplies two values.
+///
+///     mul.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", "PTXGEN_HAS_MUL_RM_FTZ_F32X2", true);
+  uint64_t d;
+  asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -558,8 +666,25 @@ PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
+      "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show mul'");
   }
+}
+
+/// Multiplies two values.
+///
+///     mul.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", "PTXGEN_HAS_MUL_RP_F32X2", true);
+  uint64_t d;
+  asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -594,6 +719,23 @@ PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
 
 /// Multiplies two values.
 ///
+///     mul.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", "PTXGEN_HAS_MUL_RP_FTZ_F32X2", true);
+  uint64_t d;
+  asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
 ///     mul.rp.ftz.sat.f32 d, a, b;
 ///
 /// Needs any target.
@@ -620,7 +762,7 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.f16", "PTXGEN_HAS_MUL_F16", true);
   uint16_t d;
   asm("mul.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -639,7 +781,7 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", "PTXGEN_HAS_MUL_F16X2", true);
   uint32_t d;
   asm("mul.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -658,7 +800,7 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("mul.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("mul.bf16", "PTXGEN_HAS_MUL_BF16", true);
   uint16_t d;
   asm("mul.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -677,7 +819,7 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", "PTXGEN_HAS_MUL_BF16X2", true);
   uint32_t d;
   asm("mul.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -696,7 +838,7 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", "PTXGEN_HAS_MUL_SAT_F16", true);
   uint16_t d;
   asm("mul.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -715,7 +857,7 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", "PTXGEN_HAS_MUL_SAT_F16X2", true);
   uint32_t d;
   asm("mul.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -734,7 +876,7 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", "PTXGEN_HAS_MUL_FTZ_F16", true);
   uint16_t d;
   asm("mul.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -753,7 +895,7 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", "PTXGEN_HAS_MUL_FTZ_F16X2", true);
   uint32_t d;
   asm("mul.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -772,7 +914,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", "PTXGEN_HAS_MUL_FTZ_SAT_F16", true);
   uint16_t d;
   asm("mul.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -791,7 +933,7 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", "PTXGEN_HAS_MUL_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("mul.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -810,7 +952,7 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", "PTXGEN_HAS_MUL_RN_F16", true);
   uint16_t d;
   asm("mul.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -829,7 +971,7 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", "PTXGEN_HAS_MUL_RN_F16X2", true);
   uint32_t d;
   asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -848,7 +990,7 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", "PTXGEN_HAS_MUL_RN_BF16", true);
   uint16_t d;
   asm("mul.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -867,7 +1009,7 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "mul: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", "PTXGEN_HAS_MUL_RN_BF16X2", true);
   uint32_t d;
   asm("mul.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -886,7 +1028,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", "PTXGEN_HAS_MUL_RN_SAT_F16", true);
   uint16_t d;
   asm("mul.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -905,7 +1047,7 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", "PTXGEN_HAS_MUL_RN_SAT_F16X2", true);
   uint32_t d;
   asm("mul.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -924,7 +1066,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", "PTXGEN_HAS_MUL_RN_FTZ_F16", true);
   uint16_t d;
   asm("mul.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -943,7 +1085,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("mul.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -962,7 +1104,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
@@ -983,7 +1125,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "mul: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", "PTXGEN_HAS_MUL_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
@@ -1005,7 +1147,7 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "mul: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", "PTXGEN_HAS_MUL_FTZ_RZ_F16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("mul.ftz.rz.f16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
@@ -1027,12 +1169,58 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "mul: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_MUL_RZ_BF16X2_F32X2_F32X2", true);
   uint32_t d;
   asm("mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
+}
+
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.f16x2.f16x2.bf16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "mul: a must be f16x2, not another floating format");
+  static_assert(detail::in_format<number_format::bf16, BType>,
+    "mul: b must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", "PTXGEN_HAS_MUL_F16X2_F16X2_BF16X2", true);
+  uint32_t d;
+  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.bf16x2.bf16x2.f16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "mul: a must be bf16x2, not another floating format");
+  static_assert(detail::in_format<number_format::f16, BType>,
+    "mul: b must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", "PTXGEN_HAS_MUL_BF16X2_BF16X2_F16X2", true);
+  uint32_t d;
+  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Multiplies four narrow floats at once, rounding to 8-bit floats.
@@ -1050,7 +1238,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
       "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -1575,7 +1763,7 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -1594,7 +1782,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.e4m3x4", "PTXGEN_HAS_MUL_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mul: a and b must be e5m2x4, not another floating format");
@@ -2119,7 +2307,7 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -2138,7 +2326,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_SATFINITE_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
       "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -2663,7 +2851,7 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -2682,7 +2870,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.satfinite.e4m3x4", "PTXGEN_HAS_MUL_SATFINITE_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mul: a and b must be e5m2x4, not another floating format");
@@ -3207,7 +3395,7 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -3226,7 +3414,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
       "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -3751,7 +3939,7 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -3770,7 +3958,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.e4m3x4", "PTXGEN_HAS_MUL_RN_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mul: a and b must be e5m2x4, not another floating format");
@@ -4295,7 +4483,7 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -4314,7 +4502,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E5M2X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType, Result>,
       "mul: a, b and the result must be e5m2x4, not another floating format");
@@ -4839,7 +5027,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
 
@@ -4858,7 +5046,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("mul.rn.satfinite.e4m3x4", "PTXGEN_HAS_MUL_RN_SATFINITE_E4M3X4", true);
   if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
       "mul: a and b must be e5m2x4, not another floating format");
@@ -5383,247 +5571,9 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, A
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see 'ptxgen show mul'");
   }
 }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Multiplies two values.
-///
-///     mul.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", true);
-  uint64_t d;
-  asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", true);
-  uint64_t d;
-  asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", true);
-  uint64_t d;
-  asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", true);
-  uint64_t d;
-  asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", true);
-  uint64_t d;
-  asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Multiplies two values.
-///
-///     mul.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.f16x2.f16x2.bf16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "mul: a must be f16x2, not another floating format");
-  static_assert(detail::in_format<number_format::bf16, BType>,
-    "mul: b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
-  uint32_t d;
-  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.bf16x2.bf16x2.f16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "mul: a must be bf16x2, not another floating format");
-  static_assert(detail::in_format<number_format::f16, BType>,
-    "mul: b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
-  uint32_t d;
-  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_f16x2_f16x2_bf16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mul", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_bf16x2_bf16x2_f16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mul", true); return {}; }
-#endif
 
 } // namespace ptxgen
 #endif

@@ -7,44 +7,32 @@
 #ifndef PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SEM_RELAXED ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_CTA ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_CLUSTER ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_GPU ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_SYS ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SEM_RELAXED ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CTA ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CLUSTER ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_GPU ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_SYS ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 930) || (PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_ETC_BF0E90(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a or sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM100_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_CBC925(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx910.cuh"
+#include "detail/gates/sm90a_sm100f_sm101f_ptx930.cuh"
+#include "detail/gates/sm100_ptx910.cuh"
+#include "detail/gates/tcgen05_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +50,7 @@ template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail
 PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", true);
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true);
   asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size)
@@ -85,7 +73,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM90A_ETC_BF0E90("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", true);
+  PTXGEN_NEEDS_SM90A_SM100F_SM101F_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.b128", "PTXGEN_HAS_SM90A_SM100F_SM101F_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%3.global.shared::cta.bulk_group.b128 [%0], [%1], %2;", 3, Scope)
     :
@@ -94,7 +82,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others&&...) { PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
@@ -113,7 +102,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask", true);
+  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true);
   asm volatile("multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], %2, %3;"
     :
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask)
@@ -137,7 +126,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_CBC925("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", true);
+  PTXGEN_NEEDS_TCGEN05_PTX930("multimem.cp.async.bulk.relaxed.global.shared::cta.bulk_group.cp_mask.b128", "PTXGEN_HAS_TCGEN05_PTX930", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("multimem.cp.async.bulk.relaxed%4.global.shared::cta.bulk_group.cp_mask.b128 [%0], [%1], %2, %3;", 4, Scope)
     :
@@ -146,7 +135,8 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true); }
 #endif
 
 } // namespace ptxgen

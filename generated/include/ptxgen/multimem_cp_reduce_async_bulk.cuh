@@ -8,38 +8,27 @@
 #ifndef PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+#define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_GPU (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx930.cuh"
+#include "detail/gates/sm90_ptx910.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -69,9 +58,10 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
     "multimem.cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<DstPtr>,
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
-  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SEM_RELAXED", Sem == dot_sem::relaxed);
+  PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with scope_cta, scope_cluster, scope_gpu or scope_sys", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_WITH_SCOPE_CTA", Scope != dot_scope::none);
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -157,7 +147,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.cp.reduce.async.bulk`");
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.cp.reduce.async.bulk'");
   }
 }
 
@@ -179,7 +169,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others&&...) { PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others...) {
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
@@ -202,7 +193,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
     "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   asm volatile("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;"
     :
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size)
@@ -231,7 +222,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
     "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk.relaxed.global.shared::cta.bulk_group.add.noftz.f32", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true);
   PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
   asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk.relaxed%3.global.shared::cta.bulk_group.add.noftz.f32 [%0], [%1], %2;", 3, Scope)
     :
@@ -240,7 +231,8 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ", true); }
 #endif
 
 } // namespace ptxgen

@@ -9,9 +9,11 @@
 #ifndef PTXGEN_MULTIMEM_LD_REDUCE_CUH
 #define PTXGEN_MULTIMEM_LD_REDUCE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/op.cuh"
@@ -43,27 +45,9 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_ld_reduce.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
-#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM90_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm121a_ptx880.cuh"
+#include "detail/gates/sm90_ptx820.cuh"
 
 namespace ptxgen {
 
@@ -84,7 +68,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "multimem.ld_reduce takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -204,7 +188,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -225,7 +209,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be f32");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", "PTXGEN_HAS_MULTIMEM_LD_REDUCE", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.v2.f32 {%0, %1}, [%2];", 3, Sem, Scope)
@@ -250,7 +234,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -334,7 +318,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.f16x2 %0, [%1];", 2, Op)
@@ -366,7 +350,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.f16x2 %0, [%1];", 2, Op)
@@ -401,7 +385,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scop
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.f16x2 %0, [%1];", 2, Sem, Scope, Op)
@@ -439,7 +423,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -468,7 +452,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -526,7 +510,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.bf16x2 %0, [%1];", 2, Op)
@@ -558,7 +542,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.bf16x2 %0, [%1];", 2, Op)
@@ -593,7 +577,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, sco
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.bf16x2 %0, [%1];", 2, Sem, Scope, Op)
@@ -631,7 +615,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -660,7 +644,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -704,6 +688,340 @@ PTXGEN_DEVICE auto multimem_ld_reduce_bf16x2(SemType sem, ScopeType scope, OpTyp
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
+///     multimem.ld_reduce.global.<op>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(op, detail::output<0, true>(d), others...))
+template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, op, detail::output<0, true>(d), others...))
+template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
 ///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.f16 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
@@ -725,7 +1043,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -768,7 +1086,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -833,7 +1151,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -876,7 +1194,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -932,7 +1250,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
@@ -956,7 +1274,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.f16x2 %0, [%1];"
     : "=r"(d)
@@ -984,7 +1302,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.f16x2 %0, [%1];", 2, Sem, Scope)
@@ -1021,7 +1339,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1050,7 +1368,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -1106,7 +1424,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
@@ -1130,7 +1448,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2 %0, [%1];"
     : "=r"(d)
@@ -1158,7 +1476,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f32.bf16x2 %0, [%1];", 2, Sem, Scope)
@@ -1195,7 +1513,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1224,7 +1542,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -1288,7 +1606,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1331,7 +1649,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -1395,7 +1713,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1438,7 +1756,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -1480,97 +1798,87 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f32_bf16(
   SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem, scope, op, detail::output<0>(d), others...))
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
-
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.e5m2x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.global.add.acc::f16.e5m2x4 d, [addr];
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
+  asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.e5m2x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 d, [addr];
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e5m2x4 d, [addr];
+///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.e5m2x4 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x4 d, [addr];
+///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
@@ -1579,165 +1887,157 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e5m2x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.global.add.acc::f16.e4m3x4 d, [addr];
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
+  asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.e4m3x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 d, [addr];
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
+  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr))
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e4m3x4 d, [addr];
+///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.e4m3x4 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
     : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   return detail::to<detail::pointee<AddrPtr>>(d);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x4 d, [addr];
+///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
@@ -1746,75 +2046,77 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
   detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x4", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
+///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
 ///       vec: .v2 .v4
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(op, detail::output<0, true>(d), others...))
 template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, op, detail::output<0, true>(d), others...))
 template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_e4m3x4(SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
+PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
+  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
@@ -1839,7 +2141,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1867,7 +2169,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -1932,7 +2234,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1960,7 +2262,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2025,7 +2327,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2065,7 +2367,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2130,7 +2432,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2170,7 +2472,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2214,324 +2516,6 @@ PTXGEN_DEVICE auto multimem_ld_reduce_e4m3(SemType sem, ScopeType scope, OpType 
 
 /// Reads the copies of a value on several GPUs, and combines them.
 ///
-///     multimem.ld_reduce.global.add.acc::f16.e5m2x4 d, [addr];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
-  uint32_t d;
-  asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
-    : "=r"(d)
-    : "l"(detail::as_generic(addr))
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 d, [addr];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
-  uint32_t d;
-  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
-    : "=r"(d)
-    : "l"(detail::as_generic(addr))
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(op, detail::output<0, true>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, op, detail::output<0, true>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e5m2x4(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem, scope, op, detail::output<0, true>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.e4m3x4 d, [addr];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
-  uint32_t d;
-  asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
-    : "=r"(d)
-    : "l"(detail::as_generic(addr))
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 d, [addr];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
-  uint32_t d;
-  asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
-    : "=r"(d)
-    : "l"(detail::as_generic(addr))
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and addr must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global.add.acc::f16.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global.add.acc::f16.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(op, detail::output<0, true>(d), others...))
-template <class SemType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(SemType sem, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, op, detail::output<0, true>(d), others...))
-template <class SemType, class ScopeType, class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3x4(
-  SemType sem, ScopeType scope, OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem, scope, op, detail::output<0, true>(d), others...))
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
 ///     multimem.ld_reduce.<sem>.<scope>.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
@@ -2552,7 +2536,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e5m2x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2580,7 +2564,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2644,7 +2628,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e4m3x2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3x2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2672,7 +2656,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2736,7 +2720,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e5m2, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e5m2", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2776,7 +2760,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2840,7 +2824,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and addr must be e4m3, not another floating format");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce.global.add.acc::f16.e4m3", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2880,7 +2864,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.ld_reduce'");
   }
 }
 
@@ -2923,18 +2907,22 @@ PTXGEN_DEVICE auto multimem_ld_reduce_acc_f16_e4m3(
   PTXGEN_CALLS(::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem, scope, op, detail::output<0>(d), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_acc_f16_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_acc_f16_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.ld_reduce", "PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3", true); }
 #endif
 
 } // namespace ptxgen

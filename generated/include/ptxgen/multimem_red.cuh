@@ -6,9 +6,11 @@
 #ifndef PTXGEN_MULTIMEM_RED_CUH
 #define PTXGEN_MULTIMEM_RED_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/op.cuh"
@@ -24,13 +26,7 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_red.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx810.cuh"
 
 namespace ptxgen {
 
@@ -52,7 +48,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "multimem.red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
@@ -160,7 +156,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -178,7 +174,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (ValueCount == 2) {
     asm volatile("multimem.red.global.add.v2.f32 [%0], {%1, %2};"
       :
@@ -191,7 +187,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -215,7 +211,7 @@ PTXGEN_DEVICE void multimem_red(
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", "PTXGEN_HAS_MULTIMEM_RED", true);
   if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%3%4.global.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope)
@@ -241,7 +237,7 @@ PTXGEN_DEVICE void multimem_red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -282,7 +278,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<Ad
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   asm volatile("multimem.red.global.add.f16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -305,7 +301,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.f16x2 [%0], {%1, %2};"
@@ -321,7 +317,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -345,7 +341,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f16x2 [%0], %1;", 2, Sem, Scope)
     :
@@ -381,7 +377,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", "PTXGEN_HAS_MULTIMEM_RED_F16X2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -410,7 +406,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -437,7 +433,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<A
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   asm volatile("multimem.red.global.add.bf16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -460,7 +456,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("multimem.red.global.add.v2.bf16x2 [%0], {%1, %2};"
@@ -476,7 +472,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -500,7 +496,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.bf16x2 [%0], %1;", 2, Sem, Scope)
     :
@@ -536,7 +532,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", "PTXGEN_HAS_MULTIMEM_RED_BF16X2", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -565,7 +561,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -600,7 +596,7 @@ PTXGEN_DEVICE void multimem_red_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", "PTXGEN_HAS_MULTIMEM_RED_F16", true);
   if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -643,7 +639,7 @@ PTXGEN_DEVICE void multimem_red_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 
@@ -691,7 +687,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", "PTXGEN_HAS_MULTIMEM_RED_BF16", true);
   if constexpr (ValueCount == 2 && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -734,7 +730,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.red'");
   }
 }
 

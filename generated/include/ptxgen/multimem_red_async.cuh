@@ -6,8 +6,10 @@
 #ifndef PTXGEN_MULTIMEM_RED_ASYNC_CUH
 #define PTXGEN_MULTIMEM_RED_ASYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -16,13 +18,7 @@
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -49,7 +45,7 @@ PTXGEN_DEVICE void multimem_red_async(
   static_assert(Op == dot_op::add, "multimem.red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>,
     "multimem.red.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", true);
+  PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.u32 [%0], %1;"
@@ -118,12 +114,13 @@ PTXGEN_DEVICE void multimem_red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
+      "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32 or u64); see 'ptxgen show multimem.red.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true); }
 #endif
 
 } // namespace ptxgen

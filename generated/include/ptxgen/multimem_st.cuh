@@ -6,9 +6,11 @@
 #ifndef PTXGEN_MULTIMEM_ST_CUH
 #define PTXGEN_MULTIMEM_ST_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/formats.cuh"
@@ -29,20 +31,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_st.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
-#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm121a_ptx880.cuh"
 
 namespace ptxgen {
 
@@ -61,7 +51,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", "PTXGEN_HAS_MULTIMEM_ST", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b32 [%0], %1;", 2, Sem, Scope)
@@ -86,7 +76,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -108,7 +98,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", "PTXGEN_HAS_MULTIMEM_ST", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -137,7 +127,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -217,7 +207,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> valu
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.global.f16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -239,7 +229,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<A
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   asm volatile("multimem.st.weak.global.f16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -264,7 +254,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.f16x2 [%0], %1;", 2, Sem, Scope)
     :
@@ -297,7 +287,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", "PTXGEN_HAS_MULTIMEM_ST_F16X2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -326,7 +316,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -380,7 +370,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> val
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.global.bf16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -402,7 +392,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   asm volatile("multimem.st.weak.global.bf16x2 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -427,7 +417,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.bf16x2 [%0], %1;", 2, Sem, Scope)
     :
@@ -461,7 +451,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", "PTXGEN_HAS_MULTIMEM_ST_BF16X2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -490,7 +480,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -550,7 +540,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", "PTXGEN_HAS_MULTIMEM_ST_F16", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -593,7 +583,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -653,7 +643,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", "PTXGEN_HAS_MULTIMEM_ST_BF16", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -696,7 +686,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -752,7 +742,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> val
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -774,7 +764,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -799,7 +789,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -828,7 +818,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e5m2x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x4", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -847,7 +837,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -901,7 +891,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> val
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -923,7 +913,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.weak.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -948,7 +938,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
     "multimem.st: addr must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -977,7 +967,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e4m3x4, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x4", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -996,7 +986,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -1057,7 +1047,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e5m2x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2x2", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1085,7 +1075,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -1146,7 +1136,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e4m3x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3x2", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1174,7 +1164,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -1234,7 +1224,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e5m2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e5m2", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1274,7 +1264,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -1334,7 +1324,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: addr and value must be e4m3, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st.global.e4m3", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1374,7 +1364,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see 'ptxgen show multimem.st'");
   }
 }
 
@@ -1415,12 +1405,18 @@ PTXGEN_DEVICE auto multimem_st_e4m3(SemType sem, ScopeType scope, AddrType addr,
   PTXGEN_CALLS(::ptxgen::multimem_st_e4m3(sem, scope, addr, detail::input<0>(value)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3X2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM121A_PTX880("multimem.st", "PTXGEN_HAS_MULTIMEM_ST_E4M3", true); }
 #endif
 
 } // namespace ptxgen

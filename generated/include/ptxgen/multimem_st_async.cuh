@@ -6,8 +6,10 @@
 #ifndef PTXGEN_MULTIMEM_ST_ASYNC_CUH
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -15,13 +17,7 @@
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx930.cuh"
 
 namespace ptxgen {
 
@@ -45,7 +41,7 @@ PTXGEN_DEVICE void multimem_st_async(
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "multimem.st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", true);
+  PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
@@ -156,12 +152,13 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
+      "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show multimem.st.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true); }
 #endif
 
 } // namespace ptxgen

@@ -7,17 +7,12 @@
 #define PTXGEN_NANOSLEEP_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_NANOSLEEP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx630.cuh"
 
 namespace ptxgen {
 
@@ -29,7 +24,7 @@ namespace ptxgen {
 /// @param nanoseconds How long to sleep.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void nanosleep(uint32_t nanoseconds) {
-  PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", true);
+  PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", "PTXGEN_HAS_NANOSLEEP", true);
   asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
 

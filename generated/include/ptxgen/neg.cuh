@@ -10,7 +10,8 @@
 #ifndef PTXGEN_NEG_CUH
 #define PTXGEN_NEG_CUH
 
-#include "detail/registers.cuh"
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_NEG (PTXGEN_SM > 0)
@@ -24,27 +25,9 @@
 #define PTXGEN_HAS_NEG_FTZ_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM53_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
+#include "detail/gates/packed_bytes_ptx920.cuh"
+#include "detail/gates/sm53_ptx600.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
 
 namespace ptxgen {
 
@@ -82,8 +65,24 @@ PTXGEN_DEVICE AType neg(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see `ptxgen show neg`");
+      "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see 'ptxgen show neg'");
   }
+}
+
+/// Negates a value.
+///
+///     neg.s8x4 d, a;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a The value; with `.ftz`, a subnormal counts as zero.
+/// @return The value with the opposite sign.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType neg_s8x4(AType a) {
+  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("neg.s8x4", "PTXGEN_HAS_NEG_S8X4", true);
+  uint32_t d;
+  asm("neg.s8x4 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+  return detail::to<AType>(d);
 }
 
 /// Negates a value.
@@ -112,7 +111,7 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "neg: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX600("neg.f16", true);
+  PTXGEN_NEEDS_SM53_PTX600("neg.f16", "PTXGEN_HAS_NEG_F16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -130,7 +129,7 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "neg: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", "PTXGEN_HAS_NEG_F16X2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -148,7 +147,7 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "neg: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("neg.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("neg.bf16", "PTXGEN_HAS_NEG_BF16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -166,7 +165,7 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "neg: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", true);
+  PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", "PTXGEN_HAS_NEG_BF16X2", true);
   uint32_t d;
   asm("neg.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -184,7 +183,7 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
   static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "neg: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", "PTXGEN_HAS_NEG_FTZ_F16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -202,33 +201,11 @@ PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "neg: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", "PTXGEN_HAS_NEG_FTZ_F16X2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
 }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-
-/// Negates a value.
-///
-///     neg.s8x4 d, a;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a The value; with `.ftz`, a subnormal counts as zero.
-/// @return The value with the opposite sign.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType neg_s8x4(AType a) {
-  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("neg.s8x4", true);
-  uint32_t d;
-  asm("neg.s8x4 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any neg_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("neg", true); return {}; }
-#endif
 
 } // namespace ptxgen
 #endif

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_PMEVENT_CUH
 #define PTXGEN_PMEVENT_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 

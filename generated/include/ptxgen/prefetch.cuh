@@ -7,8 +7,10 @@
 #ifndef PTXGEN_PREFETCH_CUH
 #define PTXGEN_PREFETCH_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_PREFETCH_L1 (PTXGEN_SM > 0)
@@ -20,27 +22,9 @@
 #define PTXGEN_HAS_PREFETCH_TENSORMAP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.0 (CUDA 12.0 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx940.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm90_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +46,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -95,7 +79,7 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -119,7 +103,7 @@ PTXGEN_DEVICE void prefetch_L2(const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
 }
 
@@ -131,7 +115,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
-  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", "PTXGEN_HAS_PREFETCH_L2_EVICT_LAST", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
 }
 
@@ -144,7 +128,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
-  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
 }
 
@@ -156,7 +140,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 /// @param addr Any byte of the line.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
-  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
+  PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", "PTXGEN_HAS_PREFETCH_L2_EVICT_NORMAL", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
 }
 
@@ -168,7 +152,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
 /// @param addr The tensor map.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
-  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", true);
+  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", "PTXGEN_HAS_PREFETCH_TENSORMAP", true);
   asm volatile("prefetch.tensormap [%0];" : : "l"(addr) : "memory");
 }
 
@@ -183,13 +167,13 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
     "prefetch takes space_const or space_param here");
-  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", true);
+  PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", "PTXGEN_HAS_PREFETCH_TENSORMAP", true);
   if constexpr (Space == dot_space::constant) {
     asm volatile("prefetch.const.tensormap [%0];" : : "l"(detail::as_constant(addr)) : "memory");
   } else if constexpr (Space == dot_space::param) {
     asm volatile("prefetch.param.tensormap [%0];" : : "l"(detail::as_param(addr)) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -205,13 +189,13 @@ template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "prefetch takes space_global or space_generic here");
-  PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", true);
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see 'ptxgen show prefetch'");
   }
 }
 
@@ -223,13 +207,15 @@ PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) 
 /// @param addr Any byte of the line.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
-  PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", true);
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", "PTXGEN_HAS_PREFETCH_L1_32B", true);
   asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("prefetch", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("prefetch", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B_VALID_ADDR", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B(Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("prefetch", "PTXGEN_HAS_PREFETCH_L1_32B", true); }
 #endif
 
 } // namespace ptxgen

@@ -14,9 +14,11 @@
 #ifndef PTXGEN_RED_CUH
 #define PTXGEN_RED_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -25,85 +27,64 @@
 #include "detail/hazards/red.cuh"
 
 #define PTXGEN_HAS_RED (PTXGEN_SM > 0)
+#define PTXGEN_HAS_RED_WITH_F64 (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_RED_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_WITH_SCOPE_CTA (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_RED_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_WITH_SCOPE_GPU (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_RED_WITH_SCOPE_SYS (PTXGEN_SM >= 60)
+#define PTXGEN_HAS_RED_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_RED_WITH_SEM_RELEASE (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_RED_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_RED_L2_CACHE_HINT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_RED_NOFTZ_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_RED_NOFTZ_F16_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_F16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_F16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_F16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_F16X2 (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SEM_RELAXED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SEM_RELEASE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_BF16 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_BF16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_BF16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_BF16X2 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_BF16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_BF16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2 (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2_WITH_OP_MAX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2_WITH_OP_MIN (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/red.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60)
-#define PTXGEN_NEEDS_SM60_PTX500(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX500(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 5.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 620)
-#define PTXGEN_NEEDS_SM60_PTX620(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX620(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 6.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 620)
-#define PTXGEN_NEEDS_SM70_PTX620(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX620(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm60_ptx500.cuh"
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm70_ptx630.cuh"
+#include "detail/gates/sm70_ptx620.cuh"
+#include "detail/gates/sm60_ptx620.cuh"
+#include "detail/gates/sm90_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -130,10 +111,11 @@ PTXGEN_DEVICE void red(
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", Sem != dot_sem::none);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", "PTXGEN_HAS_RED_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red with space_cluster", "PTXGEN_HAS_RED_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", "PTXGEN_HAS_RED_WITH_SEM_RELAXED", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_RED_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -146,8 +128,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -160,8 +140,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.u64 [%0], %1;", 2, Sem, Scope, Space)
       :
@@ -174,8 +152,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f32 [%0], %1;", 2, Sem, Scope, Space)
       :
@@ -188,8 +164,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.f64 [%0], %1;", 2, Sem, Scope, Space)
       :
@@ -202,8 +177,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.u64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -216,8 +189,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.s64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -229,9 +200,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DCF33069("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -244,8 +213,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -258,8 +225,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.u64 [%0], %1;", 2, Sem, Scope)
       :
@@ -271,8 +236,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f32 [%0], %1;", 2, Sem, Scope)
       :
@@ -284,8 +247,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
+    PTXGEN_NEEDS_SM60_PTX500("red with these arguments", "PTXGEN_HAS_RED_WITH_F64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.f64 [%0], %1;", 2, Sem, Scope)
       :
@@ -297,8 +259,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -311,8 +271,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -324,9 +282,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DA77E159("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -339,8 +295,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -353,8 +307,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.u64 [%0], %1;", 2, Sem, Scope)
       :
@@ -367,8 +319,6 @@ PTXGEN_DEVICE void red(
 #endif
   } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f32 [%0], %1;", 2, Sem, Scope)
       :
@@ -381,7 +331,6 @@ PTXGEN_DEVICE void red(
 #endif
   } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_WARN_RED_REMOTE_FLOAT_ADD(true);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
       :
@@ -394,8 +343,6 @@ PTXGEN_DEVICE void red(
 #endif
   } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -409,8 +356,6 @@ PTXGEN_DEVICE void red(
 #endif
   } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -423,8 +368,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b32 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -437,8 +380,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4%5.b64 [%0], %1;", 2, Sem, Scope, Space, Op)
       :
@@ -451,8 +392,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -465,8 +404,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -479,8 +416,6 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -494,8 +429,6 @@ PTXGEN_DEVICE void red(
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
-    PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -509,7 +442,7 @@ PTXGEN_DEVICE void red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
@@ -534,7 +467,7 @@ PTXGEN_DEVICE void red(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.add.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.add.f32", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
@@ -561,7 +494,7 @@ PTXGEN_DEVICE void red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -813,9 +746,9 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("red.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", "PTXGEN_HAS_RED_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("red.L2::cache_hint", "PTXGEN_HAS_RED_L2_CACHE_HINT", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -925,7 +858,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see 'ptxgen show red'");
   }
 }
 
@@ -952,7 +885,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
@@ -979,7 +912,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -1271,9 +1204,10 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", "PTXGEN_HAS_RED_NOFTZ_F16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16 [%0], %1;", 2, Sem, Scope, Space)
       :
@@ -1286,7 +1220,6 @@ PTXGEN_DEVICE void red_noftz_f16(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
@@ -1298,7 +1231,6 @@ PTXGEN_DEVICE void red_noftz_f16(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16 with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16 [%0], %1;", 2, Sem, Scope)
       :
@@ -1311,7 +1243,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -1341,7 +1273,7 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1384,7 +1316,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -1647,10 +1579,11 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", true);
-  PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with space_cluster", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX620("red.add.noftz.f16x2 with sem_relaxed or sem_release", "PTXGEN_HAS_RED_NOFTZ_F16X2_WITH_SEM_RELAXED", Sem != dot_sem::none);
+  PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", "PTXGEN_HAS_RED_NOFTZ_F16X2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope, Space)
       :
@@ -1663,7 +1596,6 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
@@ -1676,7 +1608,6 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #endif
   } else if constexpr (Space == dot_space::cluster) {
     PTXGEN_WARN_RED_REMOTE_ATOMIC(true);
-    PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.f16x2 with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f16x2 [%0], %1;", 2, Sem, Scope)
       :
@@ -1689,7 +1620,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -1719,7 +1650,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1748,7 +1679,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -2019,7 +1950,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", "PTXGEN_HAS_RED_NOFTZ_BF16", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16 [%0], %1;", 2, Sem, Scope, Space)
@@ -2056,7 +1987,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -2086,7 +2017,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -2129,7 +2060,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -2400,7 +2331,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", "PTXGEN_HAS_RED_NOFTZ_BF16X2", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.bf16x2 [%0], %1;", 2, Sem, Scope, Space)
@@ -2438,7 +2369,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -2468,7 +2399,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -2497,7 +2428,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -2768,8 +2699,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "red: addr must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", true);
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
@@ -2811,7 +2742,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -2855,7 +2786,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -3149,8 +3080,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
     "red: addr must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", true);
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.f16x2 with scope_cluster", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_F16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
@@ -3192,7 +3123,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be f16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -3222,7 +3153,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -3516,7 +3447,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "red: addr must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
@@ -3558,7 +3489,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be bf16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -3602,7 +3533,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see 'ptxgen show red'");
   }
 }
 
@@ -3896,7 +3827,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
     "red: addr must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT_BF16X2", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.bf16x2 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
@@ -3938,7 +3869,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>, ValueType>,
     "red: addr and value must be bf16x2, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", "PTXGEN_HAS_SM90_PTX810", true);
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -3968,7 +3899,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -4260,7 +4191,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
@@ -4282,7 +4213,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+      "red has no form with these modifiers and operand types; see 'ptxgen show red'");
   }
 }
 
@@ -4307,7 +4238,7 @@ PTXGEN_DEVICE void red_noftz(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", "PTXGEN_HAS_RED_NOFTZ", true);
   if constexpr (ValueCount == 2) {
     PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
@@ -4324,7 +4255,7 @@ PTXGEN_DEVICE void red_noftz(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -4567,7 +4498,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   PTXGEN_NEEDS_SPLICING("red");
   asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
     :
@@ -4599,7 +4530,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   static_assert(Op == dot_op::add, "red takes op_add here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true);
   if constexpr (ValueCount == 2) {
     PTXGEN_NEEDS_SPLICING("red");
     asm volatile(PTXGEN_SPLICE("red%4%5%6.add.noftz.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space)
@@ -4616,7 +4547,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show red'");
   }
 }
 
@@ -4870,8 +4801,10 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint(
   PTXGEN_CALLS(::ptxgen::red_noftz_L2_cache_hint(sem, scope, space, op, addr, detail::input<0>(value), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("red", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("red", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM90_PTX940("red", "PTXGEN_HAS_RED_NOFTZ_L2_CACHE_HINT", true); }
 #endif
 
 } // namespace ptxgen

@@ -8,34 +8,28 @@
 #ifndef PTXGEN_RED_ASYNC_CUH
 #define PTXGEN_RED_ASYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_RED_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_RED_ASYNC_WITH_SEM_RELEASE (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_RED_ASYNC_WITH_SCOPE_GPU (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_RED_ASYNC_WITH_SCOPE_SYS (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_RED_ASYNC_WITH_SPACE_GLOBAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 #define PTXGEN_HAS_RED_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/red_async.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
-#define PTXGEN_NEEDS_SM100_PTX870(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX870(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm100_ptx870.cuh"
 
 namespace ptxgen {
 
@@ -66,8 +60,8 @@ PTXGEN_DEVICE void red_async(
     "red.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "red.async writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("red.async.relaxed.cluster.mbarrier::complete_tx::bytes", true);
-  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  PTXGEN_NEEDS_SM90_PTX810("red.async.relaxed.cluster.mbarrier::complete_tx::bytes", "PTXGEN_HAS_RED_ASYNC", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -96,7 +90,7 @@ PTXGEN_DEVICE void red_async(
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -135,7 +129,7 @@ PTXGEN_DEVICE void red_async(
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && !detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -207,7 +201,7 @@ PTXGEN_DEVICE void red_async(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see 'ptxgen show red.async'");
   }
 }
 
@@ -231,7 +225,7 @@ PTXGEN_DEVICE void red_async(
     "red.async takes space_global or space_generic here");
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", true);
+  PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.u32 [%0], %1;"
@@ -322,7 +316,7 @@ PTXGEN_DEVICE void red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
 }
 
@@ -363,7 +357,7 @@ PTXGEN_DEVICE void red_async_mmio(
     "red.async takes space_global or space_generic here");
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", true);
+  PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", "PTXGEN_HAS_RED_ASYNC_MMIO", true);
   if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("red.async.mmio.release.sys.global.add.u32 [%0], %1;"
       :
@@ -406,12 +400,13 @@ PTXGEN_DEVICE void red_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see 'ptxgen show red.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_async_mmio(Others&&...) { PTXGEN_NEEDS_SM100_PTX870("red.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_async_mmio(Others...) {
+  PTXGEN_NEEDS_SM100_PTX870("red.async", "PTXGEN_HAS_RED_ASYNC_MMIO", true); }
 #endif
 
 } // namespace ptxgen

@@ -6,10 +6,13 @@
 #ifndef PTXGEN_REDUX_SYNC_CUH
 #define PTXGEN_REDUX_SYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_REDUX_SYNC (PTXGEN_SM >= 80)
+#define PTXGEN_HAS_REDUX_SYNC_WITH_F32 (PTXGEN_SM_100F || PTXGEN_SM_100A)
 #define PTXGEN_HAS_REDUX_SYNC_NAN (PTXGEN_SM_100F || PTXGEN_SM_100A)
 #define PTXGEN_HAS_REDUX_SYNC_ABS (PTXGEN_SM_100F || PTXGEN_SM_100A)
 #define PTXGEN_HAS_REDUX_SYNC_ABS_NAN (PTXGEN_SM_100F || PTXGEN_SM_100A)
@@ -18,20 +21,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/redux_sync.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm100a_ptx860_or_sm100f_ptx880.cuh"
 
 namespace ptxgen {
 
@@ -54,7 +45,7 @@ template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM80_PTX700("redux.sync", true);
+  PTXGEN_NEEDS_SM80_PTX700("redux.sync", "PTXGEN_HAS_REDUX_SYNC", true);
   if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -80,7 +71,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 #endif
     return detail::to<ValueType>(d);
   } else if constexpr (detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync with these arguments", true);
+    PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync with these arguments", "PTXGEN_HAS_REDUX_SYNC_WITH_F32", true);
     float d;
     if constexpr (Op == dot_op::min)
       asm volatile("redux.sync.min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
@@ -101,7 +92,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     return detail::to<ValueType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see `ptxgen show redux.sync`");
+      "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see 'ptxgen show redux.sync'");
   }
 }
 
@@ -119,7 +110,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.NaN.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_NAN", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
@@ -140,7 +131,7 @@ PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.f32", "PTXGEN_HAS_REDUX_SYNC_ABS", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
@@ -161,7 +152,7 @@ PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
 template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
-  PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.NaN.f32", true);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync.abs.NaN.f32", "PTXGEN_HAS_REDUX_SYNC_ABS_NAN", true);
   float d;
   if constexpr (Op == dot_op::min)
     asm volatile("redux.sync.min.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
@@ -171,9 +162,12 @@ PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) 
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_NaN(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_NaN(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_NAN", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs_NaN(Others...) {
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("redux.sync", "PTXGEN_HAS_REDUX_SYNC_ABS_NAN", true); return {}; }
 #endif
 
 } // namespace ptxgen

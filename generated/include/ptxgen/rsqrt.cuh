@@ -9,18 +9,14 @@
 #define PTXGEN_RSQRT_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_RSQRT_APPROX (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RSQRT_APPROX_FTZ (PTXGEN_SM > 0)
+#define PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
-#define PTXGEN_NEEDS_SM35_PTX400(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX400(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx400.cuh"
 
 namespace ptxgen {
 
@@ -44,7 +40,7 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
+      "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
 
@@ -63,13 +59,13 @@ PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'f', 64, AType>) {
-    PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", "PTXGEN_HAS_RSQRT_APPROX_FTZ_WITH_F64", true);
     double d;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
+      "rsqrt has no form with these operand types (a is f32 or f64); see 'ptxgen show rsqrt'");
   }
 }
 

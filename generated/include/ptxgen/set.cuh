@@ -7,8 +7,10 @@
 #ifndef PTXGEN_SET_CUH
 #define PTXGEN_SET_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/formats.cuh"
@@ -56,34 +58,10 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/set.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
-#define PTXGEN_NEEDS_SM53_PTX650(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX650(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 6.5", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm53_ptx650.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -109,7 +87,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -121,7 +99,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -133,7 +111,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -181,7 +159,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -193,7 +171,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -228,7 +206,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -257,7 +235,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -270,7 +248,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -283,7 +261,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -335,7 +313,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -348,7 +326,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -402,7 +380,7 @@ PTXGEN_DEVICE uint32_t set_u32(AGiven a, BGiven b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -437,7 +415,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -449,7 +427,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -461,7 +439,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -509,7 +487,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -521,7 +499,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -556,7 +534,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -585,7 +563,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -598,7 +576,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -611,7 +589,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -663,7 +641,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -676,7 +654,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -730,7 +708,7 @@ PTXGEN_DEVICE int32_t set_s32(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -765,7 +743,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -777,7 +755,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -789,7 +767,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -837,7 +815,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -849,7 +827,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -884,7 +862,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -913,7 +891,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -926,7 +904,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -939,7 +917,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -991,7 +969,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1004,7 +982,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1058,7 +1036,7 @@ PTXGEN_DEVICE float set_f32(AGiven a, BGiven b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1096,7 +1074,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16", "PTXGEN_HAS_SET_F16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1216,7 +1194,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1248,7 +1226,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16", "PTXGEN_HAS_SET_F16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
@@ -1394,7 +1372,7 @@ PTXGEN_DEVICE Result set_f16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1432,7 +1410,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16", "PTXGEN_HAS_SET_BF16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1552,7 +1530,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1584,7 +1562,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16", "PTXGEN_HAS_SET_BF16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
@@ -1730,7 +1708,7 @@ PTXGEN_DEVICE Result set_bf16(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show set'");
   }
 }
 
@@ -1960,7 +1938,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -1999,7 +1977,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   static_assert(detail::in_format<number_format::f16, Result>,
     "set: the result must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", "PTXGEN_HAS_SET_FTZ_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2036,7 +2014,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2075,7 +2053,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", "PTXGEN_HAS_SET_U16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2113,7 +2091,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u16.bf16 %0, %1, %2;", 3, ComparisonHint)
@@ -2152,7 +2130,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", "PTXGEN_HAS_SET_U16_BF16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2190,7 +2168,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2229,7 +2207,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", "PTXGEN_HAS_SET_S16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2267,7 +2245,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s16.bf16 %0, %1, %2;", 3, ComparisonHint)
@@ -2306,7 +2284,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", "PTXGEN_HAS_SET_S16_BF16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2344,7 +2322,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u32.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2383,7 +2361,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", "PTXGEN_HAS_SET_U32_F16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2421,7 +2399,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u32.bf16 %0, %1, %2;", 3, ComparisonHint)
@@ -2460,7 +2438,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", "PTXGEN_HAS_SET_U32_BF16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2498,7 +2476,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s32.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2537,7 +2515,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", "PTXGEN_HAS_SET_S32_F16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2575,7 +2553,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s32.bf16 %0, %1, %2;", 3, ComparisonHint)
@@ -2614,7 +2592,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", "PTXGEN_HAS_SET_S32_BF16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2652,7 +2630,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.f16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2691,7 +2669,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", "PTXGEN_HAS_SET_F16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2732,7 +2710,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
     "set: a and b must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.bf16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2775,7 +2753,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
     "set: a and b must be f16, not another floating format");
   static_assert(detail::in_format<number_format::bf16, Result>,
     "set: the result must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", "PTXGEN_HAS_SET_BF16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2813,7 +2791,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.bf16.bf16 %0, %1, %2;", 3, ComparisonHint)
@@ -2852,7 +2830,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", "PTXGEN_HAS_SET_BF16_BF16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2890,7 +2868,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.u16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -2929,7 +2907,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", "PTXGEN_HAS_SET_FTZ_U16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -2967,7 +2945,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.s16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -3006,7 +2984,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", "PTXGEN_HAS_SET_FTZ_S16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3044,7 +3022,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -3083,7 +3061,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", "PTXGEN_HAS_SET_FTZ_U32_F16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3121,7 +3099,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -3160,7 +3138,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", "PTXGEN_HAS_SET_FTZ_S32_F16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3198,7 +3176,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.f16.f16 %0, %1, %2;", 3, ComparisonHint)
@@ -3237,7 +3215,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", "PTXGEN_HAS_SET_FTZ_F16_F16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3275,7 +3253,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3314,7 +3292,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", "PTXGEN_HAS_SET_U32_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3352,7 +3330,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.u32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3391,7 +3369,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", "PTXGEN_HAS_SET_U32_BF16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3429,7 +3407,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3468,7 +3446,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", "PTXGEN_HAS_SET_S32_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3506,7 +3484,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.s32.bf16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3545,7 +3523,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", "PTXGEN_HAS_SET_S32_BF16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3583,7 +3561,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3622,7 +3600,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", "PTXGEN_HAS_SET_F16X2_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3660,7 +3638,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.bf16x2.bf16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3699,7 +3677,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "set: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", "PTXGEN_HAS_SET_BF16X2_BF16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3737,7 +3715,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.u32.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3776,7 +3754,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", "PTXGEN_HAS_SET_FTZ_U32_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3814,7 +3792,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.s32.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3853,7 +3831,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", "PTXGEN_HAS_SET_FTZ_S32_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3891,7 +3869,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("set%3.ftz.f16x2.f16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -3930,7 +3908,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "set: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", "PTXGEN_HAS_SET_FTZ_F16X2_F16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(
@@ -3944,8 +3922,6 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
       PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
   return detail::to<AType>(d);
 }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Compares packed integers, and gives each lane all ones for true and zero for false.
 ///
@@ -3966,7 +3942,7 @@ PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", true);
+  PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", "PTXGEN_HAS_SET_U8X4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(PTXGEN_SPLICE("set%3.u8x4 %0, %1, %2;", 3, ComparisonHint)
@@ -3994,7 +3970,7 @@ PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", true);
+  PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", "PTXGEN_HAS_SET_S8X4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(PTXGEN_SPLICE("set%3.s8x4 %0, %1, %2;", 3, ComparisonHint)
@@ -4022,7 +3998,7 @@ PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", "PTXGEN_HAS_SET_U16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(PTXGEN_SPLICE("set%3.u16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -4050,7 +4026,7 @@ PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", "PTXGEN_HAS_SET_S16X2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
   asm(PTXGEN_SPLICE("set%3.s16x2 %0, %1, %2;", 3, ComparisonHint)
@@ -4058,13 +4034,6 @@ PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_u16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_s16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
-#endif
 
 } // namespace ptxgen
 #endif

@@ -11,21 +11,17 @@
 #ifndef PTXGEN_SETMAXNREG_CUH
 #define PTXGEN_SETMAXNREG_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/hazards/setmaxnreg.cuh"
 
 #define PTXGEN_HAS_SETMAXNREG_INC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_SETMAXNREG_DEC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM90A_ETC_89FFFC(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_ETC_89FFFC(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90a_ptx800_or_sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm120f_ptx880.cuh"
 
 namespace ptxgen {
 
@@ -40,7 +36,7 @@ PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
-  PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.inc.sync.aligned.u32", true);
+  PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.inc.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_INC", true);
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
 
@@ -59,7 +55,7 @@ PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");
   PTXGEN_WARN_SETMAXNREG_SETMAXNREG_RDC(true);
-  PTXGEN_NEEDS_SM90A_ETC_89FFFC("setmaxnreg.dec.sync.aligned.u32", true);
+  PTXGEN_NEEDS_SM90A_PTX800_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("setmaxnreg.dec.sync.aligned.u32", "PTXGEN_HAS_SETMAXNREG_DEC", true);
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(CountImm));
 }
 

@@ -7,8 +7,10 @@
 #ifndef PTXGEN_SETP_CUH
 #define PTXGEN_SETP_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/combination.cuh"
 #include "detail/formats.cuh"
@@ -58,20 +60,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/setp.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -211,7 +201,7 @@ PTXGEN_DEVICE bool setp_eq(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -376,7 +366,7 @@ PTXGEN_DEVICE bool setp_ne(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -508,7 +498,7 @@ PTXGEN_DEVICE bool setp_lt(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -640,7 +630,7 @@ PTXGEN_DEVICE bool setp_le(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -772,7 +762,7 @@ PTXGEN_DEVICE bool setp_gt(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -904,7 +894,7 @@ PTXGEN_DEVICE bool setp_ge(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -981,7 +971,7 @@ PTXGEN_DEVICE bool setp_lo(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1036,7 +1026,7 @@ PTXGEN_DEVICE bool setp_ls(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1091,7 +1081,7 @@ PTXGEN_DEVICE bool setp_hi(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1146,7 +1136,7 @@ PTXGEN_DEVICE bool setp_hs(AGiven a, BGiven b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see 'ptxgen show setp'");
   }
 }
 
@@ -1188,7 +1178,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1249,7 +1239,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1310,7 +1300,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1371,7 +1361,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1432,7 +1422,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1493,7 +1483,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1554,7 +1544,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1615,7 +1605,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
+      "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show setp'");
   }
 }
 
@@ -1664,7 +1654,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1685,7 +1675,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1706,7 +1696,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1790,7 +1780,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1811,7 +1801,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1915,7 +1905,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -1944,7 +1934,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1959,7 +1949,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1974,7 +1964,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2034,7 +2024,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2049,7 +2039,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2111,7 +2101,7 @@ PTXGEN_DEVICE bool setp(AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -2141,7 +2131,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2160,7 +2150,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2179,7 +2169,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2255,7 +2245,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2274,7 +2264,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && !detail::in<ComparisonHint, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2352,7 +2342,7 @@ PTXGEN_DEVICE bool setp(bool& q, AGiven a, BGiven b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see 'ptxgen show setp'");
   }
 }
 
@@ -2510,7 +2500,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
   asm(
@@ -2554,7 +2544,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16", "PTXGEN_HAS_SETP_F16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
   asm(
@@ -2594,7 +2584,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
   asm(
@@ -2638,7 +2628,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16", "PTXGEN_HAS_SETP_BF16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
   asm(
@@ -2678,7 +2668,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
   asm(
@@ -2722,7 +2712,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", "PTXGEN_HAS_SETP_FTZ_F16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
   asm(
@@ -2763,7 +2753,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", "PTXGEN_HAS_SETP_F16X2", true);
   uint32_t p;
   uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -2812,7 +2802,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", "PTXGEN_HAS_SETP_F16X2", true);
   uint32_t p;
   uint32_t q_reg;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2857,7 +2847,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", "PTXGEN_HAS_SETP_BF16X2", true);
   uint32_t p;
   uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -2906,7 +2896,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "setp: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", "PTXGEN_HAS_SETP_BF16X2", true);
   uint32_t p;
   uint32_t q_reg;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2951,7 +2941,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", "PTXGEN_HAS_SETP_FTZ_F16X2", true);
   uint32_t p;
   uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -3000,7 +2990,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "setp: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", "PTXGEN_HAS_SETP_FTZ_F16X2", true);
   uint32_t p;
   uint32_t q_reg;
   PTXGEN_NEEDS_SPLICING("setp");

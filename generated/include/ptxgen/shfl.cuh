@@ -4,7 +4,9 @@
 #ifndef PTXGEN_SHFL_CUH
 #define PTXGEN_SHFL_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SHFL_UP (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_HAS_SHFL_DOWN (PTXGEN_SM > 0 && PTXGEN_SM < 70)
@@ -12,13 +14,7 @@
 #define PTXGEN_HAS_SHFL_IDX (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_SM < 70)
-#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 up to but not sm_70 with PTX 3.1", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_below_sm70_ptx310.cuh"
 
 namespace ptxgen {
 
@@ -34,7 +30,7 @@ namespace ptxgen {
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
   uint32_t d;
   asm volatile("shfl.up.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -55,7 +51,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) 
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.up.b32", "PTXGEN_HAS_SHFL_UP", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -82,7 +78,7 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, 
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
   uint32_t d;
   asm volatile("shfl.down.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -103,7 +99,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.down.b32", "PTXGEN_HAS_SHFL_DOWN", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -130,7 +126,7 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
   uint32_t d;
   asm volatile("shfl.bfly.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -151,7 +147,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.bfly.b32", "PTXGEN_HAS_SHFL_BFLY", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -178,7 +174,7 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
   uint32_t d;
   asm volatile("shfl.idx.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -199,7 +195,7 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp)
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
   static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("shfl.idx.b32", "PTXGEN_HAS_SHFL_IDX", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(

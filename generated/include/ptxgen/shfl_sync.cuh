@@ -9,7 +9,9 @@
 #ifndef PTXGEN_SHFL_SYNC_CUH
 #define PTXGEN_SHFL_SYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SHFL_SYNC_UP (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_SHFL_SYNC_DOWN (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -17,13 +19,7 @@
 #define PTXGEN_HAS_SHFL_SYNC_IDX (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -40,7 +36,7 @@ namespace ptxgen {
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   asm volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
@@ -63,7 +59,7 @@ template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", "PTXGEN_HAS_SHFL_SYNC_UP", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -91,7 +87,7 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   asm volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
@@ -114,7 +110,7 @@ template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", "PTXGEN_HAS_SHFL_SYNC_DOWN", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -142,7 +138,7 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   asm volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
@@ -165,7 +161,7 @@ template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", "PTXGEN_HAS_SHFL_SYNC_BFLY", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(
@@ -193,7 +189,7 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
     : "=r"(d)
@@ -216,7 +212,7 @@ template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
   static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", "PTXGEN_HAS_SHFL_SYNC_IDX", true);
   uint32_t d;
   uint32_t in_range_reg;
   asm volatile(

@@ -4,6 +4,7 @@
 #ifndef PTXGEN_SLCT_CUH
 #define PTXGEN_SLCT_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
 

@@ -10,9 +10,11 @@
 #ifndef PTXGEN_SPCOMPRESS_CUH
 #define PTXGEN_SPCOMPRESS_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4 (PTXGEN_SM_107A)
@@ -20,13 +22,7 @@
 #define PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4 (PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -50,7 +46,7 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
@@ -125,7 +121,7 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 
@@ -154,7 +150,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
@@ -231,7 +227,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 
@@ -260,7 +256,7 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
@@ -334,7 +330,7 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 
@@ -363,7 +359,7 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   uint32_t descriptor) {
   static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
     detail::registers<uint32_t, 1> kept_reg;
     auto dense_reg = detail::each_to<uint32_t>(dense);
@@ -438,7 +434,7 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
     detail::assign(kept, kept_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
+      "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show spcompress'");
   }
 }
 
@@ -450,10 +446,14 @@ PTXGEN_DEVICE auto spcompress_b16_b4_sp_2_4(
   PTXGEN_CALLS(::ptxgen::spcompress_b16_b4_sp_2_4(detail::output<0>(indices), detail::output<0, true>(kept), detail::input<0, true>(dense), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 #endif
 
 } // namespace ptxgen

@@ -9,9 +9,11 @@
 #ifndef PTXGEN_SPDECOMPRESS_CUH
 #define PTXGEN_SPDECOMPRESS_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
@@ -37,13 +39,7 @@
 #define PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16 (PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -65,7 +61,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -119,7 +115,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -144,7 +140,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -202,7 +198,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -227,7 +223,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -274,7 +270,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -299,7 +295,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -356,7 +352,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -381,7 +377,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -438,7 +434,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -463,7 +459,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -512,7 +508,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -537,7 +533,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -597,7 +593,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -622,7 +618,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -683,7 +679,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -708,7 +704,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -758,7 +754,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -783,7 +779,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -849,7 +845,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -874,7 +870,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -928,7 +924,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -953,7 +949,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1003,7 +999,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1028,7 +1024,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1085,7 +1081,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1110,7 +1106,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1167,7 +1163,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1192,7 +1188,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1255,7 +1251,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1280,7 +1276,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 1> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1338,7 +1334,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1363,7 +1359,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1421,7 +1417,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1446,7 +1442,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1493,7 +1489,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1518,7 +1514,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1558,7 +1554,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1583,7 +1579,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 2> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1646,7 +1642,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1671,7 +1667,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 4> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1722,7 +1718,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1747,7 +1743,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
   static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
     detail::registers<uint32_t, 8> dense_reg;
     auto kept_reg = detail::each_to<uint32_t>(kept);
@@ -1787,7 +1783,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
     detail::assign(dense, dense_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
+      "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see 'ptxgen show spdecompress'");
   }
 }
 
@@ -1797,28 +1793,50 @@ PTXGEN_DEVICE auto spdecompress_b16_b4_sp_2_16(DenseType&& dense, IndicesType&& 
   PTXGEN_CALLS(::ptxgen::spdecompress_b16_b4_sp_2_16(detail::output<0, true>(dense), detail::input<0>(indices), detail::input<0, true>(kept)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_2_16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_4_16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B8_B4_SP_1_2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_1_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_1_16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_8", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spdecompress", "PTXGEN_HAS_SPDECOMPRESS_B16_B4_SP_2_16", true); }
 #endif
 
 } // namespace ptxgen

@@ -12,9 +12,11 @@
 #ifndef PTXGEN_ST_CUH
 #define PTXGEN_ST_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
@@ -23,117 +25,69 @@
 #include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_ST (PTXGEN_SM > 0)
+#define PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_WITH_L1_EVICT_UNCHANGED (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_WITH_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_WITH_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_WITH_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_WITH_SPACE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ST_WITH_SEM_RELAXED (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ST_WITH_SEM_RELEASE (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ST_WITH_SCOPE_CTA (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
+#define PTXGEN_HAS_ST_WITH_SCOPE_GPU (PTXGEN_SM >= 70)
+#define PTXGEN_HAS_ST_WITH_SCOPE_SYS (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_ST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_FIRST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_LAST (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+#define PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_ST_L1_EVICT_FIRST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_L1_EVICT_LAST (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_L1_NO_ALLOCATE (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
+#define PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
+#define PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
 #define PTXGEN_HAS_ST_MMIO (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
+#define PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
+#define PTXGEN_HAS_ST_MMIO_WITH_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/st.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX880(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.8 (CUDA 12.9 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM35_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX740(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.4 (CUDA 11.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.2 (CUDA 12.2 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM75_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM70_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 8.4 (CUDA 12.4 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx880.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm70_ptx740.cuh"
+#include "detail/gates/sm70_ptx600.cuh"
+#include "detail/gates/sm70_ptx830.cuh"
+#include "detail/gates/sm35_ptx840.cuh"
+#include "detail/gates/sm35_ptx910.cuh"
+#include "detail/gates/sm80_ptx740.cuh"
+#include "detail/gates/sm80_ptx830.cuh"
+#include "detail/gates/sm80_ptx840.cuh"
+#include "detail/gates/sm75_ptx930.cuh"
+#include "detail/gates/sm70_ptx820.cuh"
+#include "detail/gates/sm70_ptx840.cuh"
 
 namespace ptxgen {
 
@@ -171,10 +125,13 @@ PTXGEN_DEVICE void st(
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
-  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -192,7 +149,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -205,7 +161,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -218,7 +173,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -231,9 +185,8 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -252,7 +205,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -270,7 +222,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -283,7 +234,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -296,7 +246,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -309,9 +258,8 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -330,7 +278,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -348,7 +295,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -361,7 +307,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -374,7 +319,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
       :
@@ -387,8 +331,8 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX830("st with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
+    PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM35_PTX840", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -407,8 +351,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_ST_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -418,7 +361,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -435,7 +378,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
       :
@@ -447,7 +390,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
       :
@@ -459,7 +402,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
       :
@@ -471,8 +414,8 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM70_PTX830("st with these arguments", "PTXGEN_HAS_ST_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -492,7 +435,7 @@ PTXGEN_DEVICE void st(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -533,10 +476,13 @@ PTXGEN_DEVICE void st(
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
-  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM100_PTX880("st with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("st with scope_cluster", "PTXGEN_HAS_ST_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM90_PTX780("st with space_cluster", "PTXGEN_HAS_ST_WITH_SPACE_CLUSTER", Space == dot_space::cluster);
+  PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", "PTXGEN_HAS_ST_WITH_L1_EVICT_NORMAL", L1Hint != dot_L1::none);
+  PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", "PTXGEN_HAS_ST_WITH_SEM_RELAXED", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
+  PTXGEN_NEEDS_SM70_PTX600("st with scope_cta, scope_gpu or scope_sys", "PTXGEN_HAS_ST_WITH_SCOPE_CTA", !detail::in<Scope, dot_scope::none, dot_scope::cluster>);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -556,7 +502,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
@@ -570,7 +515,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
@@ -584,7 +528,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, Space, CopHint, L1Hint)
@@ -598,7 +541,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -621,7 +563,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
@@ -636,7 +577,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint)
@@ -651,7 +591,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -671,7 +610,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -685,7 +623,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -699,7 +636,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -713,7 +649,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -735,7 +670,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
@@ -749,7 +683,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
@@ -763,7 +696,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -783,7 +715,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b16 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -797,7 +728,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b32 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -811,7 +741,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4.shared::cluster%5.v2.b64 [%0], {%1, %2};", 3, Sem, Scope, CopHint)
@@ -825,7 +754,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -847,7 +775,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
@@ -861,7 +788,6 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5%6.shared::cluster%7.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, CopHint)
@@ -875,8 +801,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     auto value_reg = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%5%6%7%8%9%10.v4.b64 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -886,8 +811,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
-    PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
-    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%9%10%11%12%13%14.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};", 9, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -898,7 +822,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -918,7 +842,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b16 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -932,7 +856,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b32 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -946,7 +870,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3.local%4.v2.b64 [%0], {%1, %2};", 3, Sem, CopHint)
@@ -960,7 +884,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -982,7 +906,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b16 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
@@ -996,7 +920,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", "PTXGEN_HAS_SM35_PTX910", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%5.local%6.v4.b32 [%0], {%1, %2, %3, %4};", 5, Sem, CopHint)
@@ -1011,7 +935,7 @@ PTXGEN_DEVICE void st(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see 'ptxgen show st'");
   }
 }
 
@@ -1282,8 +1206,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1338,8 +1263,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with sem_relaxed or sem_release and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
+    PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B128", true);
+    PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with sem_relaxed or sem_release and scope_sys and no cop", "PTXGEN_HAS_SM80_PTX840", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1358,7 +1283,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -1369,7 +1294,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
   }
 }
 
@@ -1410,8 +1335,9 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::cg, dot_cop::cs, dot_cop::wb, dot_cop::wt>,
     "st takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with L2_evict_normal, L2_evict_first or L2_evict_last", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_L2_EVICT_NORMAL", L2Hint != dot_L2::none);
+  PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", "PTXGEN_HAS_ST_L2_CACHE_HINT_WITH_SCOPE_CLUSTER", Scope == dot_scope::cluster);
+  PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", "PTXGEN_HAS_ST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1521,7 +1447,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     auto value_reg = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10%11.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -1531,7 +1457,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
-    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", "PTXGEN_HAS_SM100_PTX880", true);
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
     asm volatile(PTXGEN_SPLICE("st%10%11%12%13%14%15.L2::cache_hint.v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;", 10, Sem, Scope, Space, CopHint, L1Hint, L2Hint)
@@ -1543,7 +1469,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see 'ptxgen show st'");
   }
 }
 
@@ -1734,7 +1660,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", true);
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", "PTXGEN_HAS_ST_L1_EVICT_FIRST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -1761,7 +1687,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -1773,7 +1699,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
       :
@@ -1782,7 +1708,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -1801,7 +1727,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -1828,7 +1754,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -1840,7 +1766,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_FIRST_L2_CACHE_HINT_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1849,7 +1775,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -1866,7 +1792,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", true);
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", "PTXGEN_HAS_ST_L1_EVICT_LAST", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -1893,7 +1819,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -1905,7 +1831,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
       :
@@ -1914,7 +1840,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -1933,7 +1859,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -1960,7 +1886,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -1972,7 +1898,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_EVICT_LAST_L2_CACHE_HINT_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -1981,7 +1907,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -1998,7 +1924,7 @@ template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", true);
+  PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", "PTXGEN_HAS_ST_L1_NO_ALLOCATE", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -2025,7 +1951,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -2037,7 +1963,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
       :
@@ -2046,7 +1972,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -2065,7 +1991,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
@@ -2092,7 +2018,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -2104,7 +2030,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
   } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments", "PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT_WITH_B256", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
       :
@@ -2113,7 +2039,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see 'ptxgen show st'");
   }
 }
 
@@ -2133,8 +2059,8 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   static_assert(Scope == dot_scope::sys, "st takes scope_sys here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", true);
-  PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", Sem == dot_sem::release);
+  PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", "PTXGEN_HAS_ST_MMIO_WITH_SEM_RELEASE", Sem == dot_sem::release);
+  PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", "PTXGEN_HAS_ST_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -2185,7 +2111,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
-    PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", true);
+    PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", "PTXGEN_HAS_ST_MMIO_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -2205,7 +2131,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see 'ptxgen show st'");
   }
 }
 

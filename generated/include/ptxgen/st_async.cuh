@@ -8,38 +8,29 @@
 #ifndef PTXGEN_ST_ASYNC_CUH
 #define PTXGEN_ST_ASYNC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
+#define PTXGEN_HAS_ST_ASYNC_WITH_B128 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+#define PTXGEN_HAS_ST_ASYNC_WITH_SEM_RELEASE (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_ST_ASYNC_WITH_SCOPE_GPU (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_ST_ASYNC_WITH_SCOPE_SYS (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_ST_ASYNC_WITH_SPACE_GLOBAL (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_ST_ASYNC_WITH_B8 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
+#define PTXGEN_HAS_ST_ASYNC_WITH_B16 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 #define PTXGEN_HAS_ST_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
-#define PTXGEN_NEEDS_SM90_PTX920(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX920(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.2 (CUDA 13.2 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
-#define PTXGEN_NEEDS_SM100_PTX870(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX870(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.7 (CUDA 12.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx810.cuh"
+#include "detail/gates/sm90_ptx920.cuh"
+#include "detail/gates/sm100_ptx870.cuh"
 
 namespace ptxgen {
 
@@ -60,7 +51,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
     "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
@@ -72,7 +63,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -94,7 +85,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -116,7 +107,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
-    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", "PTXGEN_HAS_ST_ASYNC_WITH_B128", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
       "{\n\t"
@@ -129,7 +120,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4, 8 or 16 bytes); see 'ptxgen show st.async'");
   }
 }
 
@@ -153,7 +144,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
     "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", "PTXGEN_HAS_ST_ASYNC", true);
   if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
@@ -213,7 +204,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show st.async'");
   }
 }
 
@@ -235,7 +226,7 @@ PTXGEN_DEVICE void st_async(
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX870("st.async.release", true);
+  PTXGEN_NEEDS_SM100_PTX870("st.async.release", "PTXGEN_HAS_SM100_PTX870", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
@@ -346,7 +337,7 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
 }
 
@@ -404,7 +395,7 @@ PTXGEN_DEVICE void st_async_mmio(
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", true);
+  PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", "PTXGEN_HAS_ST_ASYNC_MMIO", true);
   if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile(
       "{\n\t"
@@ -457,12 +448,13 @@ PTXGEN_DEVICE void st_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show st.async'");
   }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_async_mmio(Others&&...) { PTXGEN_NEEDS_SM100_PTX870("st.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_async_mmio(Others...) {
+  PTXGEN_NEEDS_SM100_PTX870("st.async", "PTXGEN_HAS_ST_ASYNC_MMIO", true); }
 #endif
 
 } // namespace ptxgen

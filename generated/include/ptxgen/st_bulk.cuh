@@ -6,22 +6,18 @@
 #ifndef PTXGEN_ST_BULK_CUH
 #define PTXGEN_ST_BULK_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_BULK (PTXGEN_SM >= 100)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -39,7 +35,7 @@ template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, deta
 PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak.shared::cta", true);
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak.shared::cta", "PTXGEN_HAS_ST_BULK", true);
   asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
     :
     : "r"(detail::as_shared(addr)), "l"(size), "n"(ValueImm)
@@ -60,7 +56,7 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
     "st.bulk takes space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
-  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak", true);
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk.weak", "PTXGEN_HAS_ST_BULK", true);
   if constexpr (Space == dot_space::shared) {
     asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
       :
@@ -72,7 +68,7 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
       : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see `ptxgen show st.bulk`");
+    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
   }
 }
 
@@ -81,7 +77,8 @@ PTXGEN_DEVICE auto st_bulk(Others... others)
   PTXGEN_CALLS(::ptxgen::st_bulk<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("st.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
 #endif
 
 } // namespace ptxgen

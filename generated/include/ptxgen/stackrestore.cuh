@@ -7,17 +7,12 @@
 #define PTXGEN_STACKRESTORE_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_STACKRESTORE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
-#define PTXGEN_NEEDS_SM52_PTX730(what, ...)
-#else
-#define PTXGEN_NEEDS_SM52_PTX730(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm52_ptx730.cuh"
 
 namespace ptxgen {
 
@@ -30,14 +25,14 @@ namespace ptxgen {
 /// @param saved What `stacksave` returned in the same function, unchanged.
 template <class SavedType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stackrestore(SavedType saved) {
-  PTXGEN_NEEDS_SM52_PTX730("stackrestore", true);
+  PTXGEN_NEEDS_SM52_PTX730("stackrestore", "PTXGEN_HAS_STACKRESTORE", true);
   if constexpr (detail::is<'u', 32, SavedType>) {
     asm volatile("stackrestore.u32 %0;" : : "r"(detail::to<uint32_t>(saved)) : "memory");
   } else if constexpr (detail::is<'u', 64, SavedType>) {
     asm volatile("stackrestore.u64 %0;" : : "l"(detail::to<uint64_t>(saved)) : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stackrestore has no form with these operand types (saved is u32 or u64); see `ptxgen show stackrestore`");
+      "stackrestore has no form with these operand types (saved is u32 or u64); see 'ptxgen show stackrestore'");
   }
 }
 

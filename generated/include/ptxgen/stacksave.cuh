@@ -5,18 +5,13 @@
 #define PTXGEN_STACKSAVE_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_STACKSAVE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 #define PTXGEN_HAS_STACKSAVE_U32 (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
-#define PTXGEN_NEEDS_SM52_PTX730(what, ...)
-#else
-#define PTXGEN_NEEDS_SM52_PTX730(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_52 or later with PTX 7.3 (CUDA 11.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm52_ptx730.cuh"
 
 namespace ptxgen {
 
@@ -28,7 +23,7 @@ namespace ptxgen {
 /// @return The stack pointer.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t stacksave() {
-  PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", true);
+  PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", "PTXGEN_HAS_STACKSAVE", true);
   uint64_t d;
   asm volatile("stacksave.u64 %0;" : "=l"(d) : : "memory");
   return d;
@@ -42,7 +37,7 @@ PTXGEN_DEVICE uint64_t stacksave() {
 /// @return The stack pointer.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t stacksave_u32() {
-  PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", true);
+  PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", "PTXGEN_HAS_STACKSAVE_U32", true);
   uint32_t d;
   asm volatile("stacksave.u32 %0;" : "=r"(d) : : "memory");
   return d;

@@ -7,9 +7,11 @@
 #ifndef PTXGEN_STMATRIX_CUH
 #define PTXGEN_STMATRIX_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_STMATRIX_M8N8 (PTXGEN_SM >= 90)
@@ -17,20 +19,8 @@
 #define PTXGEN_HAS_STMATRIX_M16N8_TRANS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/blackwell_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -48,7 +38,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
     "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", true);
+  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", "PTXGEN_HAS_STMATRIX_M8N8", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"
@@ -105,7 +95,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
   }
 }
 
@@ -143,7 +133,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
     "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
-  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", true);
+  PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", "PTXGEN_HAS_STMATRIX_M8N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [%0], {%1};"
@@ -200,7 +190,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
   }
 }
 
@@ -240,7 +230,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
     "stmatrix takes space_shared or space_generic here");
   static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix.sync.aligned.m16n8.trans.b8", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix.sync.aligned.m16n8.trans.b8", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile("stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [%0], {%1};"
@@ -297,7 +287,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see 'ptxgen show stmatrix'");
   }
 }
 
@@ -322,7 +312,8 @@ PTXGEN_DEVICE auto stmatrix_m16n8_trans(SpaceType space, RowType row, AType&& a)
   PTXGEN_CALLS(::ptxgen::stmatrix_m16n8_trans(space, row, detail::input<0, true>(a)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("stmatrix", "PTXGEN_HAS_STMATRIX_M16N8_TRANS", true); }
 #endif
 
 } // namespace ptxgen

@@ -13,8 +13,10 @@
 #ifndef PTXGEN_SUB_CUH
 #define PTXGEN_SUB_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
@@ -161,48 +163,12 @@
 #define PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_ETC_55049C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_120f with PTX 9.2, sm_107f with PTX 9.4 (CUDA 13.2 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_B7EE46(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_103a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/packed_bytes_ptx920.cuh"
+#include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/narrow_float_arithmetic_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -255,12 +221,46 @@ PTXGEN_DEVICE AType sub(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see 'ptxgen show sub'");
   }
 }
 
 template <class AGiven, class BGiven, detail::if_true<detail::converts_variable<4, BGiven, AGiven>> = 0>
 PTXGEN_DEVICE detail::cast_the_int_variable sub(AGiven&&, BGiven&&);
+
+/// Subtracts one value from another.
+///
+///     sub.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.u8x4", "PTXGEN_HAS_SUB_U8X4", true);
+  uint32_t d;
+  asm("sub.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.s8x4", "PTXGEN_HAS_SUB_S8X4", true);
+  uint32_t d;
+  asm("sub.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
 
 /// Subtracts one value from another.
 ///
@@ -283,8 +283,59 @@ PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see 'ptxgen show sub'");
   }
+}
+
+/// Subtracts one value from another.
+///
+///     sub.sat.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.u8x4", "PTXGEN_HAS_SUB_SAT_U8X4", true);
+  uint32_t d;
+  asm("sub.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.sat.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_PACKED_BYTES_PTX920("sub.sat.s8x4", "PTXGEN_HAS_SUB_SAT_S8X4", true);
+  uint32_t d;
+  asm("sub.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", "PTXGEN_HAS_SUB_F32X2", true);
+  uint64_t d;
+  asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -300,6 +351,23 @@ PTXGEN_DEVICE float sub_ftz(float a, float b) {
   float d;
   asm("sub.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Subtracts one value from another.
+///
+///     sub.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", "PTXGEN_HAS_SUB_FTZ_F32X2", true);
+  uint64_t d;
+  asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -338,8 +406,25 @@ PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", "PTXGEN_HAS_SUB_RN_F32X2", true);
+  uint64_t d;
+  asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -370,6 +455,23 @@ PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
   float d;
   asm("sub.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", "PTXGEN_HAS_SUB_RN_FTZ_F32X2", true);
+  uint64_t d;
+  asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -408,8 +510,25 @@ PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2", true);
+  uint64_t d;
+  asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -440,6 +559,23 @@ PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
   float d;
   asm("sub.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F32X2", true);
+  uint64_t d;
+  asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -478,8 +614,25 @@ PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", "PTXGEN_HAS_SUB_RM_F32X2", true);
+  uint64_t d;
+  asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -510,6 +663,23 @@ PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
   float d;
   asm("sub.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", "PTXGEN_HAS_SUB_RM_FTZ_F32X2", true);
+  uint64_t d;
+  asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -548,8 +718,25 @@ PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
+      "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see 'ptxgen show sub'");
   }
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", "PTXGEN_HAS_SUB_RP_F32X2", true);
+  uint64_t d;
+  asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -584,6 +771,23 @@ PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
 
 /// Subtracts one value from another.
 ///
+///     sub.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", "PTXGEN_HAS_SUB_RP_FTZ_F32X2", true);
+  uint64_t d;
+  asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
 ///     sub.rp.ftz.sat.f32 d, a, b;
 ///
 /// Needs any target.
@@ -610,7 +814,7 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.f16", "PTXGEN_HAS_SUB_F16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -629,7 +833,7 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", "PTXGEN_HAS_SUB_F16X2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -648,7 +852,7 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("sub.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("sub.bf16", "PTXGEN_HAS_SUB_BF16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -667,7 +871,7 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", "PTXGEN_HAS_SUB_BF16X2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -686,7 +890,7 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", "PTXGEN_HAS_SUB_SAT_F16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -705,7 +909,7 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", "PTXGEN_HAS_SUB_SAT_F16X2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -724,7 +928,7 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", "PTXGEN_HAS_SUB_FTZ_F16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -743,7 +947,7 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", "PTXGEN_HAS_SUB_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -762,7 +966,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", "PTXGEN_HAS_SUB_FTZ_SAT_F16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -781,7 +985,7 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", "PTXGEN_HAS_SUB_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -800,7 +1004,7 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", "PTXGEN_HAS_SUB_RN_F16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -819,7 +1023,7 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", "PTXGEN_HAS_SUB_RN_F16X2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -838,7 +1042,7 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", "PTXGEN_HAS_SUB_RN_BF16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -857,7 +1061,7 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType, BType>,
     "sub: a and b must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", "PTXGEN_HAS_SUB_RN_BF16X2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -876,7 +1080,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", "PTXGEN_HAS_SUB_RN_SAT_F16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -895,7 +1099,7 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", "PTXGEN_HAS_SUB_RN_SAT_F16X2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -914,7 +1118,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", "PTXGEN_HAS_SUB_RN_FTZ_F16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
   return detail::to<AType>(d);
@@ -933,7 +1137,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_F16X2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -952,7 +1156,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16", true);
   uint16_t d;
   asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
     : "=h"(d)
@@ -973,721 +1177,13 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType, BType>,
     "sub: a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", true);
+  PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", "PTXGEN_HAS_SUB_RN_FTZ_SAT_F16X2", true);
   uint32_t d;
   asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
-
-/// Subtracts single-precision pairs, and narrows the result toward zero.
-///
-///     sub.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::f16, Result>,
-    "sub: the result must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", true);
-  uint32_t d;
-  asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-/// Subtracts single-precision pairs, and narrows the result toward zero.
-///
-///     sub.rz.bf16x2.f32x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
-  static_assert(detail::in_format<number_format::bf16, Result>,
-    "sub: the result must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", true);
-  uint32_t d;
-  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
-    : "=r"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<Result>(d);
-}
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
-
-/// Subtracts one value from another.
-///
-///     sub.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.u8x4", true);
-  uint32_t d;
-  asm("sub.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.s8x4", true);
-  uint32_t d;
-  asm("sub.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.sat.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.u8x4", true);
-  uint32_t d;
-  asm("sub.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.sat.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
-  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.s8x4", true);
-  uint32_t d;
-  asm("sub.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_sat_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_sat_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-
-/// Subtracts one value from another.
-///
-///     sub.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", true);
-  uint64_t d;
-  asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
-  float d;
-  asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
-  float d;
-  asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
-  float d;
-  asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
-  float d;
-  asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
-  float d;
-  asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
-  float d;
-  asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
-  float d;
-  asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
-  float d;
-  asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
-  float d;
-  asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
-  float d;
-  asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
-  float d;
-  asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
-  float d;
-  asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
-  float d;
-  asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
-  float d;
-  asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
-  float d;
-  asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
-  float d;
-  asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
-  float d;
-  asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
-  float d;
-  asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::f16, AType>,
-    "sub: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
-  float d;
-  asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
-  static_assert(detail::in_format<number_format::bf16, AType>,
-    "sub: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
-  float d;
-  asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Widens the pair `a` to single precision, then subtracts `b`.
 ///
@@ -1703,7 +1199,7 @@ PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "sub: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1725,7 +1221,7 @@ PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1747,7 +1243,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "sub: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1769,7 +1265,7 @@ PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RN_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1791,7 +1287,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "sub: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1813,7 +1309,7 @@ PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RZ_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1835,7 +1331,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "sub: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1857,7 +1353,7 @@ PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RM_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1879,7 +1375,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "sub: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_F16X2_F32X2", true);
   uint64_t d;
   asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1901,7 +1397,7 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "sub: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", "PTXGEN_HAS_SUB_RP_F32X2_BF16X2_F32X2", true);
   uint64_t d;
   asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
     : "=l"(d)
@@ -1909,20 +1405,49 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
-#else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
-#endif
+/// Subtracts single-precision pairs, and narrows the result toward zero.
+///
+///     sub.rz.ftz.f16x2.f32x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::f16, Result>,
+    "sub: the result must be f16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_FTZ_F16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
+}
 
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+/// Subtracts single-precision pairs, and narrows the result toward zero.
+///
+///     sub.rz.bf16x2.f32x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::in_format<number_format::bf16, Result>,
+    "sub: the result must be bf16x2, not another floating format");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", "PTXGEN_HAS_SUB_RZ_BF16X2_F32X2_F32X2", true);
+  uint32_t d;
+  asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
+    : "=r"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<Result>(d);
+}
 
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
 ///
@@ -1937,7 +1462,7 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -1958,7 +1483,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
     "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -1979,7 +1504,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2000,7 +1525,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2022,7 +1547,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2041,7 +1566,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2064,7 +1589,7 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2087,7 +1612,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
     "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2106,7 +1631,7 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
@@ -2127,7 +1652,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2148,7 +1673,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2170,7 +1695,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
@@ -2189,7 +1714,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2212,7 +1737,7 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2233,7 +1758,7 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2256,7 +1781,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
     "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2279,7 +1804,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2302,7 +1827,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2326,7 +1851,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2347,7 +1872,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2370,7 +1895,7 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2393,7 +1918,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
     "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2414,7 +1939,7 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2437,7 +1962,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2460,7 +1985,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2484,7 +2009,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2505,7 +2030,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2528,7 +2053,7 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2549,7 +2074,7 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2572,7 +2097,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
     "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2595,7 +2120,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2618,7 +2143,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2642,7 +2167,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2663,7 +2188,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2686,7 +2211,7 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2709,7 +2234,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
     "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2730,7 +2255,7 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2753,7 +2278,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2776,7 +2301,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2800,7 +2325,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2821,7 +2346,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -2844,7 +2369,7 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -2865,7 +2390,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, AType, BType>,
     "sub: a and b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e5m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2888,7 +2413,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
     "sub: a must be e4m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e4m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2911,7 +2436,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e3m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -2934,7 +2459,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -2958,7 +2483,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -2979,7 +2504,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -3002,7 +2527,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e5m2, BType>,
     "sub: b must be e5m2x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e5m2x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E5M2X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -3025,7 +2550,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
     "sub: a must be e5m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e5m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e5m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E5M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -3046,7 +2571,7 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, AType, BType>,
     "sub: a and b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e4m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e4m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E4M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3069,7 +2594,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
     "sub: a must be e3m2x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e3m2x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e3m2x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E3M2X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
     : "=r"(d)
@@ -3092,7 +2617,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
     "sub: a must be e2m3x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m3x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m3x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M3X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
     : "=r"(d)
@@ -3116,7 +2641,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
     "sub: a must be e2m1x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
     : "=r"(d)
@@ -3137,7 +2662,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1p4x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.e2m1p4x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_E2M1P4X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
     : "=r"(d)
@@ -3160,7 +2685,7 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     "sub: a must be ue8m0x4, not another floating format");
   static_assert(detail::may_be_format<number_format::e4m3, BType>,
     "sub: b must be e4m3x4, not another floating format");
-  PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.ue8m0x4", true);
+  PTXGEN_NEEDS_NARROW_FLOAT_ARITHMETIC_PTX940("sub.rn.satfinite.e4m3x4.ue8m0x4", "PTXGEN_HAS_SUB_RN_SATFINITE_E4M3X4_UE8M0X4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
     : "=r"(d)
@@ -3168,63 +2693,429 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
   return detail::to<BType>(d);
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", "PTXGEN_HAS_SUB_F32_F16", true);
+  float d;
+  asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", "PTXGEN_HAS_SUB_F32_BF16", true);
+  float d;
+  asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", "PTXGEN_HAS_SUB_SAT_F32_F16", true);
+  float d;
+  asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", "PTXGEN_HAS_SUB_SAT_F32_BF16", true);
+  float d;
+  asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", "PTXGEN_HAS_SUB_RN_F32_F16", true);
+  float d;
+  asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", "PTXGEN_HAS_SUB_RN_F32_BF16", true);
+  float d;
+  asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true);
+  float d;
+  asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true);
+  float d;
+  asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", "PTXGEN_HAS_SUB_RZ_F32_F16", true);
+  float d;
+  asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", "PTXGEN_HAS_SUB_RZ_F32_BF16", true);
+  float d;
+  asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true);
+  float d;
+  asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true);
+  float d;
+  asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", "PTXGEN_HAS_SUB_RM_F32_F16", true);
+  float d;
+  asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", "PTXGEN_HAS_SUB_RM_F32_BF16", true);
+  float d;
+  asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true);
+  float d;
+  asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true);
+  float d;
+  asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", "PTXGEN_HAS_SUB_RP_F32_F16", true);
+  float d;
+  asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", "PTXGEN_HAS_SUB_RP_F32_BF16", true);
+  float d;
+  asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::f16, AType>,
+    "sub: a must be f16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true);
+  float d;
+  asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::in_format<number_format::bf16, AType>,
+    "sub: a must be bf16, not another floating format");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true);
+  float d;
+  asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RN_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RZ_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RM_SAT_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_F32_BF16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_F16", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("sub", "PTXGEN_HAS_SUB_RP_SAT_F32_BF16", true); return {}; }
 #endif
 
 } // namespace ptxgen

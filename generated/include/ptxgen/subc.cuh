@@ -7,22 +7,23 @@
 #ifndef PTXGEN_SUBC_CUH
 #define PTXGEN_SUBC_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SUBC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SUBC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_SUBC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_SUBC_CC (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SUBC_CC_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_SUBC_CC_WITH_S64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_SUBC_CC_CHAIN (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64 (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
 
@@ -48,18 +49,18 @@ PTXGEN_DEVICE AType subc(AGiven a, BGiven b) {
     asm volatile("subc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", "PTXGEN_HAS_SUBC_WITH_U64", true);
     uint64_t d;
     asm volatile("subc.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", "PTXGEN_HAS_SUBC_WITH_S64", true);
     uint64_t d;
     asm volatile("subc.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show subc`");
+      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show subc'");
   }
 }
 
@@ -92,14 +93,14 @@ PTXGEN_DEVICE AType subc_cc(AGiven a, BGiven b) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'u', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", "PTXGEN_HAS_SUBC_CC_WITH_U64", true);
     uint64_t d;
     asm volatile("subc.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else if constexpr (detail::is<'s', 64, AType, BType>) {
-    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", "PTXGEN_HAS_SUBC_CC_WITH_S64", true);
     uint64_t d;
     asm volatile("subc.cc.s64 %0, %1, %2;"
       : "=l"(d)
@@ -107,7 +108,7 @@ PTXGEN_DEVICE AType subc_cc(AGiven a, BGiven b) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show subc`");
+      "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see 'ptxgen show subc'");
   }
 }
 
@@ -416,7 +417,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 2 && ACount == 2 && BCount == 2) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -450,7 +451,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 3 && ACount == 3 && BCount == 3) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -489,7 +490,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 4 && ACount == 4 && BCount == 4) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -531,7 +532,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 6 && ACount == 6 && BCount == 6) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -583,7 +584,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 8 && ACount == 8 && BCount == 8) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -641,7 +642,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else if constexpr (detail::is<'u', 64, DType, AType, BType, BorrowInType> && DCount == 12 && ACount == 12 && BCount == 12) {
-    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", true);
+    PTXGEN_NEEDS_SM35_PTX430("subc_cc_chain with these arguments", "PTXGEN_HAS_SUBC_CC_CHAIN_WITH_U64", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t borrow;
     auto a_reg = detail::each_to<uint64_t>(a);
@@ -706,7 +707,7 @@ PTXGEN_DEVICE DType subc_cc_chain(
     return detail::to<DType>(borrow);
   } else {
     static_assert(detail::never<Lazy>,
-      "subc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; borrow_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, 4, 6, 8 or 12 elements); see `ptxgen show subc`");
+      "subc_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; borrow_in is u32 or u64; d has 2, 3, 4, 6, 8 or 12 elements; a has 2, 3, 4, 6, 8 or 12 elements; b has 2, 3, 4, 6, 8 or 12 elements); see 'ptxgen show subc'");
   }
 }
 

@@ -6,8 +6,10 @@
 #ifndef PTXGEN_SULD_CUH
 #define PTXGEN_SULD_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -104,7 +106,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
@@ -238,7 +240,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -327,7 +329,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
@@ -461,7 +463,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -554,7 +556,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
@@ -695,7 +697,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -784,7 +786,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
@@ -918,7 +920,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 
@@ -1011,7 +1013,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show suld'");
   }
 }
 
@@ -1152,7 +1154,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see 'ptxgen show suld'");
   }
 }
 

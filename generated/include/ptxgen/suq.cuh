@@ -5,6 +5,7 @@
 #define PTXGEN_SUQ_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SUQ_WIDTH (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUQ_HEIGHT (PTXGEN_SM > 0)
@@ -15,20 +16,8 @@
 #define PTXGEN_HAS_SUQ_MEMORY_LAYOUT (PTXGEN_SM > 0 && PTXGEN_PTX >= 420)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 420)
-#define PTXGEN_NEEDS_SM35_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.2", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx410.cuh"
+#include "detail/gates/sm35_ptx420.cuh"
 
 namespace ptxgen {
 
@@ -111,7 +100,7 @@ PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
-  PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", true);
+  PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", "PTXGEN_HAS_SUQ_ARRAY_SIZE", true);
   uint32_t d;
   asm volatile("suq.array_size.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
   return d;
@@ -126,7 +115,7 @@ PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_memory_layout(uint64_t surface) {
-  PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", true);
+  PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", "PTXGEN_HAS_SUQ_MEMORY_LAYOUT", true);
   uint32_t d;
   asm volatile("suq.memory_layout.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
   return d;

@@ -4,29 +4,31 @@
 #ifndef PTXGEN_SURED_CUH
 #define PTXGEN_SURED_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
 #define PTXGEN_HAS_SURED_B_1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_B_1D_WITH_S64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_SURED_B_2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_B_2D_WITH_S64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_SURED_B_3D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_B_3D_WITH_S64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_SURED_P_1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_P_1D_WITH_B64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_SURED_P_2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_P_2D_WITH_B64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_SURED_P_3D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_SURED_P_3D_WITH_B64 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/sured.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 810)
-#define PTXGEN_NEEDS_SM50_PTX810(what, ...)
-#else
-#define PTXGEN_NEEDS_SM50_PTX810(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_50 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm50_ptx810.cuh"
 
 namespace ptxgen {
 
@@ -52,7 +54,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -64,7 +66,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -76,8 +78,8 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with op_max or op_min", Op != dot_op::add);
+  } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -90,7 +92,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", "PTXGEN_HAS_SURED_B_1D_WITH_S64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -116,7 +118,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
@@ -146,7 +148,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -158,7 +160,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -170,8 +172,8 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with op_max or op_min", Op != dot_op::add);
+  } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -184,7 +186,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", "PTXGEN_HAS_SURED_B_2D_WITH_S64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -210,7 +212,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
@@ -240,7 +242,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -252,7 +254,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -264,8 +266,8 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with op_max or op_min", Op != dot_op::add);
+  } else if constexpr (detail::is<'u', 64, ValueType> && !detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with op_max or op_min", "PTXGEN_HAS_SM50_PTX810", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -278,7 +280,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", "PTXGEN_HAS_SURED_B_3D_WITH_S64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -304,7 +306,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see 'ptxgen show sured'");
   }
 }
 
@@ -347,7 +349,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", "PTXGEN_HAS_SURED_P_1D_WITH_B64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -361,7 +363,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 
@@ -404,7 +406,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", "PTXGEN_HAS_SURED_P_2D_WITH_B64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -418,7 +420,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 
@@ -461,7 +463,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", true);
+    PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", "PTXGEN_HAS_SURED_P_3D_WITH_B64", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -475,7 +477,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see 'ptxgen show sured'");
   }
 }
 

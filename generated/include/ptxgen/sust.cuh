@@ -8,8 +8,10 @@
 #ifndef PTXGEN_SUST_CUH
 #define PTXGEN_SUST_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cop.cuh"
 #include "detail/tags/surface_bounds.cuh"
 
@@ -107,7 +109,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
@@ -243,7 +245,7 @@ PTXGEN_DEVICE void sust_b_1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -334,7 +336,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
@@ -470,7 +472,7 @@ PTXGEN_DEVICE void sust_b_2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -561,7 +563,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
@@ -700,7 +702,7 @@ PTXGEN_DEVICE void sust_b_3d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -791,7 +793,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
@@ -927,7 +929,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -1018,7 +1020,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see 'ptxgen show sust'");
   }
 }
 
@@ -1157,7 +1159,7 @@ PTXGEN_DEVICE void sust_b_a2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -1249,7 +1251,7 @@ PTXGEN_DEVICE void sust_p_1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -1343,7 +1345,7 @@ PTXGEN_DEVICE void sust_p_2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 
@@ -1437,7 +1439,7 @@ PTXGEN_DEVICE void sust_p_3d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see 'ptxgen show sust'");
   }
 }
 

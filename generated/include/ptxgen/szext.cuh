@@ -5,18 +5,13 @@
 #define PTXGEN_SZEXT_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_SZEXT_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_HAS_SZEXT_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
-#define PTXGEN_NEEDS_SM70_PTX760(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX760(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 7.6 (CUDA 11.6 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx760.cuh"
 
 namespace ptxgen {
 
@@ -31,7 +26,7 @@ namespace ptxgen {
 /// @return The extended value, or 0 for a width of 0.
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
-  PTXGEN_NEEDS_SM70_PTX760("szext.clamp", true);
+  PTXGEN_NEEDS_SM70_PTX760("szext.clamp", "PTXGEN_HAS_SZEXT_CLAMP", true);
   if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("szext.clamp.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
@@ -42,7 +37,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
+      "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
 
@@ -57,7 +52,7 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
 /// @return The extended value, or 0 for a width of 0.
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
-  PTXGEN_NEEDS_SM70_PTX760("szext.wrap", true);
+  PTXGEN_NEEDS_SM70_PTX760("szext.wrap", "PTXGEN_HAS_SZEXT_WRAP", true);
   if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("szext.wrap.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
@@ -68,7 +63,7 @@ PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
+      "szext has no form with these operand types (a is u32 or s32); see 'ptxgen show szext'");
   }
 }
 

@@ -9,6 +9,8 @@
 #ifndef PTXGEN_TANH_CUH
 #define PTXGEN_TANH_CUH
 
+#include "detail/core.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_TANH_APPROX (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
@@ -18,20 +20,8 @@
 #define PTXGEN_HAS_TANH_APPROX_BF16X2 (PTXGEN_SM >= 90)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX780(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 7.8 (CUDA 11.8 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm75_ptx700.cuh"
+#include "detail/gates/sm90_ptx780.cuh"
 
 namespace ptxgen {
 
@@ -44,7 +34,7 @@ namespace ptxgen {
 /// @return The hyperbolic tangent.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tanh_approx(float a) {
-  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", true);
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", "PTXGEN_HAS_TANH_APPROX", true);
   float d;
   asm("tanh.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
   return d;
@@ -62,7 +52,7 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "tanh: a must be f16, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", true);
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", "PTXGEN_HAS_TANH_APPROX_F16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -80,7 +70,7 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::f16, AType>,
     "tanh: a must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", true);
+  PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", "PTXGEN_HAS_TANH_APPROX_F16X2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
@@ -98,7 +88,7 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "tanh: a must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", true);
+  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", "PTXGEN_HAS_TANH_APPROX_BF16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -116,7 +106,7 @@ PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   static_assert(detail::in_format<number_format::bf16, AType>,
     "tanh: a must be bf16x2, not another floating format");
-  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", true);
+  PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", "PTXGEN_HAS_TANH_APPROX_BF16X2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);

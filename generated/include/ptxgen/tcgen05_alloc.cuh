@@ -10,28 +10,18 @@
 #ifndef PTXGEN_TCGEN05_ALLOC_CUH
 #define PTXGEN_TCGEN05_ALLOC_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -50,7 +40,7 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
     "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.alloc.sync.aligned.shared::cta.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
       :
@@ -64,7 +54,8 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.alloc", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -82,7 +73,7 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
   static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
     "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.alloc.exclusive.cta_group::1.sync.aligned.shared::cta.b32 [%0], %1;"
       :
@@ -96,7 +87,8 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.alloc", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true); }
 #endif
 
 } // namespace ptxgen

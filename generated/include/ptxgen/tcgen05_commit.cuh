@@ -9,8 +9,10 @@
 #ifndef PTXGEN_TCGEN05_COMMIT_CUH
 #define PTXGEN_TCGEN05_COMMIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_COMMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -21,20 +23,8 @@
 #define PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/sm107f_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -52,7 +42,7 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [%0];"
       :
@@ -78,7 +68,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
@@ -92,8 +82,10 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -111,7 +103,7 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
@@ -136,7 +128,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
       :
@@ -163,7 +155,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
@@ -190,7 +182,7 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
@@ -204,10 +196,14 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true); }
 #endif
 
 } // namespace ptxgen

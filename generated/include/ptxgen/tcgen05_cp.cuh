@@ -6,7 +6,9 @@
 #ifndef PTXGEN_TCGEN05_CP_CUH
 #define PTXGEN_TCGEN05_CP_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/operands/tcgen05_matrix_descriptor.cuh"
 #include "detail/operands/tmem_address.cuh"
@@ -31,13 +33,7 @@
 #define PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -54,7 +50,7 @@ namespace ptxgen {
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b", "PTXGEN_HAS_TCGEN05_CP_128X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
@@ -72,7 +68,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -96,7 +92,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x256b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -120,7 +116,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b", "PTXGEN_HAS_TCGEN05_CP_4X256B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
@@ -138,7 +134,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -162,7 +158,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.4x256b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.4x256b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -186,7 +182,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b", "PTXGEN_HAS_TCGEN05_CP_128X128B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b [%0], %1;" : : "r"(taddr.bits), "l"(source.bits) : "memory");
   else
@@ -204,7 +200,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -228,7 +224,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.128x128b.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.128x128b.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -252,7 +248,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13 [%0], %1;"
       :
@@ -276,7 +272,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -300,7 +296,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::02_13.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -324,7 +320,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23 [%0], %1;"
       :
@@ -348,7 +344,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -372,7 +368,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.64x128b.warpx2::01_23.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -396,7 +392,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4 [%0], %1;"
       :
@@ -420,7 +416,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b6x16_p32 [%0], %1;"
       :
@@ -444,7 +440,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, detail::tcgen05_matrix_descriptor_operand source) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.cp.cta_group::1.32x128b.warpx4.b8x16.b4x16_p64 [%0], %1;"
       :
@@ -458,24 +454,42 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true); }
 #endif
 
 } // namespace ptxgen

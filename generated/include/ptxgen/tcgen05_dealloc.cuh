@@ -8,7 +8,9 @@
 #ifndef PTXGEN_TCGEN05_DEALLOC_CUH
 #define PTXGEN_TCGEN05_DEALLOC_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/operands/tmem_address.cuh"
 
@@ -16,20 +18,8 @@
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -45,7 +35,7 @@ namespace ptxgen {
 /// @param columns How many columns were allocated.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc.sync.aligned.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, %1;"
       :
@@ -59,7 +49,8 @@ PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, detail::tmem_address_o
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -75,7 +66,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
   cta_group_t<CtaGroup>, detail::tmem_address_operand taddr, uint32_t columns) {
-  PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc.exclusive.sync.aligned.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 %0, %1;"
       :
@@ -89,7 +80,8 @@ PTXGEN_DEVICE void tcgen05_dealloc_exclusive(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true); }
 #endif
 
 } // namespace ptxgen

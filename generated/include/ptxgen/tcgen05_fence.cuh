@@ -6,19 +6,15 @@
 #ifndef PTXGEN_TCGEN05_FENCE_CUH
 #define PTXGEN_TCGEN05_FENCE_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -31,7 +27,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::before_thread_sync", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::before_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC", true);
   asm volatile("tcgen05.fence::before_thread_sync;" : : : "memory");
 }
 
@@ -42,13 +38,15 @@ PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_fence_after_thread_sync() {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::after_thread_sync", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence::after_thread_sync", "PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC", true);
   asm volatile("tcgen05.fence::after_thread_sync;" : : : "memory");
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence", "PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.fence", "PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC", true); }
 #endif
 
 } // namespace ptxgen

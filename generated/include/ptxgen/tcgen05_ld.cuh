@@ -11,10 +11,12 @@
 #ifndef PTXGEN_TCGEN05_LD_CUH
 #define PTXGEN_TCGEN05_LD_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/op.cuh"
 #include "detail/operands/tmem_address.cuh"
 
@@ -44,27 +46,9 @@
 #define PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN (PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
-#define PTXGEN_NEEDS_SM101F_ETC_3EE461(what, ...)
-#else
-#define PTXGEN_NEEDS_SM101F_ETC_3EE461(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_101f/sm_110f or sm_103f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_101f,code=sm_101f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/sm101f_sm103f_ptx880.cuh"
+#include "detail/gates/sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -81,7 +65,7 @@ namespace ptxgen {
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.b32 {%0}, [%1];"
@@ -141,7 +125,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], detail::tmem_address_op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -160,7 +144,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x64b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x64b.x1.pack::16b.b32 {%0}, [%1];"
@@ -220,7 +204,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], detail::tmem_a
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -239,7 +223,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x64b_pack_16b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.b32 {%0, %1}, [%2];"
@@ -292,7 +276,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], detail::tmem_address_o
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -311,7 +295,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x128b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {%0, %1}, [%2];"
@@ -364,7 +348,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], detail::tmem_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -383,7 +367,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x128b_pack_16b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.b32 {%0, %1, %2, %3}, [%4];"
@@ -429,7 +413,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], detail::tmem_address_o
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -448,7 +432,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x256b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x256b.x1.pack::16b.b32 {%0, %1, %2, %3}, [%4];"
@@ -494,7 +478,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], detail::tmem_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -513,7 +497,7 @@ PTXGEN_DEVICE auto tcgen05_ld_16x256b_pack_16b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.b32 {%0}, [%1];"
@@ -573,7 +557,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], detail::tmem_address_op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -592,7 +576,7 @@ PTXGEN_DEVICE auto tcgen05_ld_32x32b(DType&& d, Others... others)
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.32x32b.x1.pack::16b.b32 {%0}, [%1];"
@@ -652,7 +636,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], detail::tmem_a
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -674,7 +658,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
   DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.b32 {%0}, [%1], %2;"
@@ -734,7 +718,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -756,7 +740,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
   DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("tcgen05.ld.sync.aligned.16x32bx2.x1.pack::16b.b32 {%0}, [%1], %2;"
@@ -816,7 +800,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -825,19 +809,27 @@ PTXGEN_DEVICE auto tcgen05_ld_16x32bx2_pack_16b(DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_ld_16x32bx2_pack_16b<Explicit...>(detail::output<0, true>(d), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X128B_PACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X256B_PACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_32X32B_PACK_16B", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_16X32BX2_PACK_16B", true); }
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -853,7 +845,7 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b", true);
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
@@ -1177,364 +1169,13 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], detail::
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
 PTXGEN_DEVICE auto tcgen05_ld_red_32x32b(OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b(op, detail::output<0>(d), others...))
-
-/// Starts a warp's load from tensor memory, and reduces each thread's values.
-///
-///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.NaN.f32 d, reduced, [taddr];
-///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///       op: .min .max
-///
-/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-/// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
-  }
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_NaN(op, detail::output<0>(d), others...))
-
-/// Starts a warp's load from tensor memory, and reduces each thread's values.
-///
-///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.abs.f32 d, reduced, [taddr];
-///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///       op: .min .max
-///
-/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-/// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
-  }
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs(op, detail::output<0>(d), others...))
-
-/// Starts a warp's load from tensor memory, and reduces each thread's values.
-///
-///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.abs.NaN.f32 d, reduced, [taddr];
-///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
-///       op: .min .max
-///
-/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
-/// @param d The values.
-/// @param taddr The first lane and column; the same in the whole warp.
-/// @return The least or greatest value.
-template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
-  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", true);
-  if constexpr (DCount == 2) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 4) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 8) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
-        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
-          "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 16) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
-        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 32) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
-        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 64) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
-        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else if constexpr (DCount == 128) {
-    float reduced;
-    if constexpr (Op == dot_op::min)
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    else
-      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
-        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
-        : "r"(taddr.bits)
-        : "memory");
-    return reduced;
-  } else {
-    static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
-  }
-}
-
-template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
-PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others... others)
-  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs_NaN(op, detail::output<0>(d), others...))
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1553,7 +1194,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   op_t<Op>, DType (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2", true);
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
@@ -1877,13 +1518,366 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
 template <int... Explicit, class OpType, class DType, class... Others, detail::if_held<DType&&, Others...> = 0>
 PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2(OpType op, DType&& d, Others... others)
   PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
+
+/// Starts a warp's load from tensor memory, and reduces each thread's values.
+///
+///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.NaN.f32 d, reduced, [taddr];
+///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
+///       op: .min .max
+///
+/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
+/// @param d The values.
+/// @param taddr The first lane and column; the same in the whole warp.
+/// @return The least or greatest value.
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true);
+  if constexpr (DCount == 2) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.NaN.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.NaN.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 4) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 8) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 16) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 32) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 64) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 128) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+  }
+}
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_NaN(op, detail::output<0>(d), others...))
+
+/// Starts a warp's load from tensor memory, and reduces each thread's values.
+///
+///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.abs.f32 d, reduced, [taddr];
+///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
+///       op: .min .max
+///
+/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
+/// @param d The values.
+/// @param taddr The first lane and column; the same in the whole warp.
+/// @return The least or greatest value.
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true);
+  if constexpr (DCount == 2) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 4) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 8) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 16) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 32) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 64) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 128) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+  }
+}
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs(op, detail::output<0>(d), others...))
+
+/// Starts a warp's load from tensor memory, and reduces each thread's values.
+///
+///     tcgen05.ld.red.sync.aligned.32x32b.<num>.<op>.abs.NaN.f32 d, reduced, [taddr];
+///       num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
+///       op: .min .max
+///
+/// Needs sm_101f/sm_110f or sm_103f with PTX 8.8.
+/// @param d The values.
+/// @param taddr The first lane and column; the same in the whole warp.
+/// @return The least or greatest value.
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr) {
+  static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true);
+  if constexpr (DCount == 2) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.min.abs.NaN.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x2.max.abs.NaN.f32 {%0, %1}, %2, [%3];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 4) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.min.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x4.max.abs.NaN.f32 {%0, %1, %2, %3}, %4, [%5];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 8) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.min.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x8.max.abs.NaN.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, %8, [%9];"
+        : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7]),
+          "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 16) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.min.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x16.max.abs.NaN.f32 {" PTXGEN_FIRST_16 "}, %16, [%17];"
+        : PTXGEN_EACH_16("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 32) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.min.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x32.max.abs.NaN.f32 {" PTXGEN_FIRST_32 "}, %32, [%33];"
+        : PTXGEN_EACH_32("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 64) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.min.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x64.max.abs.NaN.f32 {" PTXGEN_FIRST_64 "}, %64, [%65];"
+        : PTXGEN_EACH_64("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else if constexpr (DCount == 128) {
+    float reduced;
+    if constexpr (Op == dot_op::min)
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.min.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    else
+      asm volatile("tcgen05.ld.red.sync.aligned.32x32b.x128.max.abs.NaN.f32 {" PTXGEN_FIRST_128 "}, %128, [%129];"
+        : PTXGEN_EACH_128("=f", d), "=f"(reduced)
+        : "r"(taddr.bits)
+        : "memory");
+    return reduced;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
+  }
+}
+
+template <class OpType, class DType, class... Others, detail::if_held<DType&&> = 0>
+PTXGEN_DEVICE auto tcgen05_ld_red_32x32b_abs_NaN(OpType op, DType&& d, Others... others)
+  PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_32x32b_abs_NaN(op, detail::output<0>(d), others...))
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -1901,7 +1895,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32", true);
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1997,7 +1991,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2021,7 +2015,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32", true);
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2117,7 +2111,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2141,7 +2135,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   op_t<Op>, float (&d)[DCount], detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32", true);
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld.red.sync.aligned.16x32bx2.abs.NaN.f32", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true);
   if constexpr (DCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2237,7 +2231,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2246,14 +2240,18 @@ PTXGEN_DEVICE auto tcgen05_ld_red_16x32bx2_abs_NaN(OpType op, DType&& d, Others.
   PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_16x32bx2_abs_NaN<Explicit...>(op, detail::output<0>(d), detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any tcgen05_ld_red_32x32b(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any tcgen05_ld_red_16x32bx2(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_NAN", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_32X32B_ABS_NAN", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_NAN", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others...) {
+  PTXGEN_NEEDS_SM101F_SM103F_PTX880("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_16X32BX2_ABS_NAN", true); return {}; }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
@@ -2272,7 +2270,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {%0}, {%1, %2}, [%3];"
@@ -2357,7 +2355,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2380,7 +2378,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     if constexpr (Op == dot_op::min)
       asm volatile("tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.abs.f32.b2 {%0}, {%1, %2}, [%3];"
@@ -2465,7 +2463,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2490,7 +2488,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2589,7 +2587,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2614,7 +2612,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.NaN.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2713,7 +2711,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2738,7 +2736,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2837,7 +2835,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2862,7 +2860,7 @@ template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], detail::tmem_address_operand taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld.red.spcompress.sync.aligned.32x32b.sp::2:4.abs.NaN.f32.b2", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true);
   if constexpr (IndicesCount == 1 && KeptCount == 2) {
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -2961,7 +2959,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see 'ptxgen show tcgen05.ld'");
   }
 }
 
@@ -2972,12 +2970,18 @@ PTXGEN_DEVICE auto tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   PTXGEN_CALLS(::ptxgen::tcgen05_ld_red_spcompress_32x32b_abs_NaN(op, detail::output<0>(indices), detail::output<0>(kept), others...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_SPCOMPRESS_32X32B_ABS", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_NAN", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", "PTXGEN_HAS_TCGEN05_LD_RED_SPCOMPRESS_32X32B_ABS_NAN", true); return {}; }
 #endif
 
 } // namespace ptxgen

@@ -12,9 +12,11 @@
 #ifndef PTXGEN_TCGEN05_MMA_CUH
 #define PTXGEN_TCGEN05_MMA_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector_a.cuh"
@@ -24,18 +26,61 @@
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32 (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16 (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -45,9 +90,13 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -57,13 +106,38 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -73,10 +147,15 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -87,62 +166,14 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/sm100a_ptx860_or_sm100f_ptx880.cuh"
+#include "detail/gates/sm107a_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/tcgen05_ptx880.cuh"
+#include "detail/gates/sm100a_sm101a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -175,10 +206,12 @@ PTXGEN_DEVICE void tcgen05_mma(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -192,7 +225,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -207,7 +240,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -241,8 +274,8 @@ PTXGEN_DEVICE void tcgen05_mma(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -271,7 +304,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -304,10 +337,12 @@ PTXGEN_DEVICE void tcgen05_mma(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -322,7 +357,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -339,7 +374,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -375,8 +410,8 @@ PTXGEN_DEVICE void tcgen05_mma(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -408,7 +443,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -450,10 +485,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -467,7 +504,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -482,7 +519,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -516,8 +553,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -546,7 +583,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -579,10 +616,12 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -597,7 +636,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -614,7 +653,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -650,8 +689,8 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -683,7 +722,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -727,10 +766,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ashift", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ashift with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -744,7 +785,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -759,7 +800,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -795,8 +836,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.ashift", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -825,7 +866,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -860,10 +901,12 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
     "tcgen05.mma takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ashift", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ashift with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ashift", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -878,7 +921,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -895,7 +938,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -933,8 +976,8 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.ashift", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -966,7 +1009,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1011,8 +1054,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1057,8 +1100,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.block_scale", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1074,11 +1117,16 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
@@ -1110,7 +1158,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -1137,7 +1185,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1170,7 +1218,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -1200,7 +1248,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1238,7 +1286,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -1265,7 +1313,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers; see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1297,7 +1345,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma");
     asm volatile(
@@ -1327,7 +1375,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma'");
   }
 }
 
@@ -1369,7 +1417,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1414,7 +1462,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1458,7 +1506,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1502,7 +1550,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1518,12 +1566,18 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1556,8 +1610,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1602,9 +1656,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1639,7 +1693,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1684,7 +1738,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1729,7 +1783,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1774,7 +1828,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1821,8 +1875,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1858,8 +1912,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1895,8 +1949,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1932,8 +1986,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1975,8 +2029,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2021,9 +2075,9 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2058,7 +2112,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2103,7 +2157,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2148,7 +2202,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2193,7 +2247,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2240,8 +2294,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2277,8 +2331,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2314,8 +2368,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2351,8 +2405,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2388,8 +2442,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.block_scale.scale_vec::2X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2404,27 +2458,48 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
@@ -2459,8 +2534,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2503,8 +2578,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2541,7 +2616,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2577,7 +2652,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2613,7 +2688,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2649,7 +2724,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2683,7 +2758,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2728,7 +2803,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2773,7 +2848,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2818,7 +2893,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2873,8 +2948,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2917,8 +2992,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2955,7 +3030,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2991,7 +3066,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3027,7 +3102,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3063,7 +3138,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3097,7 +3172,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3142,7 +3217,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3187,7 +3262,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3232,7 +3307,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3258,26 +3333,46 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -3310,8 +3405,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3346,7 +3441,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3391,7 +3486,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3436,7 +3531,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3481,7 +3576,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3534,8 +3629,8 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -3570,7 +3665,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3615,7 +3710,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3660,7 +3755,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3705,7 +3800,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, false, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -3731,16 +3826,26 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true); }
 #endif
 
 } // namespace ptxgen

@@ -9,9 +9,11 @@
 #ifndef PTXGEN_TCGEN05_MMA_SP_CUH
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector_a.cuh"
@@ -21,101 +23,137 @@
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4 (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32 (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4 (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_USE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_LASTUSE (PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_DISCARD (PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_101F)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+#define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_101947(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a with PTX 8.6, sm_100f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_FEDEED(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_FEDEED(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
+#include "detail/gates/sm100a_ptx860_or_sm100f_ptx880.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/sm107a_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/tcgen05_ptx880.cuh"
+#include "detail/gates/sm100a_sm101a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -150,10 +188,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -167,7 +207,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -182,7 +222,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -218,8 +258,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -248,7 +288,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -283,10 +323,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -301,7 +343,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -318,7 +360,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -356,8 +398,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -389,7 +431,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -433,10 +475,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -450,7 +494,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -465,7 +509,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -500,8 +544,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -530,7 +574,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -564,10 +608,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -582,7 +628,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -599,7 +645,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -636,8 +682,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::tf32>,
     "tcgen05.mma.sp takes kind_f16 or kind_tf32 here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -669,7 +715,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -715,10 +761,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.ashift", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp.ashift with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -732,7 +780,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -747,7 +795,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -784,8 +832,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp.ashift", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -814,7 +862,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers; see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -850,10 +898,12 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
     "tcgen05.mma.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.ashift", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.sp.ashift with kind_i8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.sp.ashift with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.ashift", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -868,7 +918,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2 && ((Kind != dot_kind::i8) || (Kind == dot_kind::i8 && CollectorBHint == dot_collector_b::none))) {
-    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", ((detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::tf32> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
+    PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with these modifiers", "PTXGEN_HAS_SM107F_PTX940", ((!detail::in<Kind, dot_kind::i8, dot_kind::ti16> && CollectorBHint != dot_collector_b::none) || (Kind == dot_kind::ti16)));
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -885,7 +935,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -924,8 +974,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   static_assert(detail::in<CollectorAHint, dot_collector_a::none, dot_collector_a::lastuse, dot_collector_a::discard>,
     "tcgen05.mma.sp takes collector_a_lastuse or collector_a_discard here");
   static_assert(detail::in_range(ScaleDImm, 0, 15), "tcgen05.mma.sp: scale_d must be from 0 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_101947("tcgen05.mma.sp.ashift", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.ashift with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_PTX860_OR_SM100F_PTX880("tcgen05.mma.sp.ashift", "PTXGEN_HAS_SM100A_PTX860_OR_SM100F_PTX880", true);
   if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
     asm volatile(
@@ -957,7 +1007,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see 'ptxgen show tcgen05.mma.sp'");
   }
 }
 
@@ -1005,9 +1055,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1053,9 +1103,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale with kind_mxf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A_WITH_KIND_MXF4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp.block_scale", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1071,11 +1121,16 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_ASHIFT_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_TMEM_A", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1110,8 +1165,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1158,9 +1213,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1204,8 +1259,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1251,9 +1306,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1269,10 +1324,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
@@ -1309,9 +1368,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1350,8 +1409,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1390,8 +1449,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1430,8 +1489,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1470,8 +1529,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1517,9 +1576,9 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1557,8 +1616,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1596,8 +1655,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1635,8 +1694,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1674,8 +1733,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
     "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp.block_scale.block32.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1691,16 +1750,26 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1735,8 +1804,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1780,8 +1849,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1797,8 +1866,10 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
 #endif
 
 #if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
@@ -1833,8 +1904,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1871,7 +1942,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1918,7 +1989,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -1965,7 +2036,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2012,7 +2083,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2066,8 +2137,8 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2103,7 +2174,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::fill", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2149,7 +2220,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::use", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2195,7 +2266,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2241,7 +2312,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
   detail::tcgen05_instruction_descriptor_operand<Kind, CtaGroup, true, false> idesc,
   detail::tmem_address_operand scale_a, detail::tmem_address_operand scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16.collector::a::discard", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
@@ -2267,16 +2338,26 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma.sp", "PTXGEN_HAS_TCGEN05_MMA_SP_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
 #endif
 
 } // namespace ptxgen

@@ -8,7 +8,9 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_CUH
 #define PTXGEN_TCGEN05_MMA_WS_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector.cuh"
@@ -18,62 +20,112 @@
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -104,9 +156,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -147,9 +199,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -183,9 +235,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -220,9 +272,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -255,9 +307,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -292,9 +344,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -327,9 +379,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -364,9 +416,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -399,9 +451,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -436,9 +488,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -471,9 +523,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -508,9 +560,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -543,9 +595,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -580,9 +632,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -615,9 +667,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -652,9 +704,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -687,9 +739,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -724,9 +776,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -759,9 +811,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -796,9 +848,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -831,9 +883,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -868,9 +920,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -903,9 +955,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -940,9 +992,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -975,9 +1027,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1012,9 +1064,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1047,9 +1099,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1084,9 +1136,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1119,9 +1171,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1156,9 +1208,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1191,9 +1243,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1228,9 +1280,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1263,9 +1315,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1300,9 +1352,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1341,9 +1393,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1384,9 +1436,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1420,9 +1472,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1457,9 +1509,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1492,9 +1544,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1529,9 +1581,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1564,9 +1616,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1601,9 +1653,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1636,9 +1688,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1673,9 +1725,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b0::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b0::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1708,9 +1760,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1745,9 +1797,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1780,9 +1832,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1817,9 +1869,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1852,9 +1904,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1889,9 +1941,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1924,9 +1976,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1961,9 +2013,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b1::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b1::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1996,9 +2048,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2033,9 +2085,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2068,9 +2120,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2105,9 +2157,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2140,9 +2192,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2177,9 +2229,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2212,9 +2264,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2249,9 +2301,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b2::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b2::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2284,9 +2336,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2321,9 +2373,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::fill", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2356,9 +2408,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2393,9 +2445,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::use", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2428,9 +2480,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2465,9 +2517,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::lastuse", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2500,9 +2552,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2537,9 +2589,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.cta_group::1.collector::b3::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.cta_group::1.collector::b3::discard", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -2554,40 +2606,74 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true); }
 #endif
 
 } // namespace ptxgen

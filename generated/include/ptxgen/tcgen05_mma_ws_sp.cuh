@@ -6,7 +6,9 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_SP_CUH
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/kind.cuh"
 #include "detail/tags/collector.cuh"
@@ -16,30 +18,16 @@
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8 (PTXGEN_SM_100A || PTXGEN_SM_101A)
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16 (PTXGEN_SM_107F)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_35A34D(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
+#include "detail/gates/sm107f_ptx940.cuh"
+#include "detail/gates/sm100a_sm101a_ptx860.cuh"
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -72,9 +60,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -117,9 +105,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -160,9 +148,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -204,9 +192,9 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   static_assert(CtaGroup == dot_cta_group::cta_group_1, "tcgen05.mma.ws.sp takes cta_group_1 here");
   static_assert(detail::in<Kind, dot_kind::f16, dot_kind::f8f6f4, dot_kind::i8, dot_kind::tf32, dot_kind::ti16>,
     "tcgen05.mma.ws.sp takes kind_f16, kind_f8f6f4, kind_i8, kind_tf32 or kind_ti16 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp.cta_group::1", true);
-  PTXGEN_NEEDS_SM100A_ETC_35A34D("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", Kind == dot_kind::i8);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.ws.sp.cta_group::1 with kind_ti16", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16", Kind == dot_kind::ti16);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860("tcgen05.mma.ws.sp.cta_group::1 with kind_i8", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8", Kind == dot_kind::i8);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp.cta_group::1", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.ws.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -222,8 +210,10 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true); }
 #endif
 
 } // namespace ptxgen

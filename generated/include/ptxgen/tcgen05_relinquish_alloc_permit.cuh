@@ -6,19 +6,15 @@
 #ifndef PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 #define PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -32,7 +28,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.relinquish_alloc_permit.sync.aligned", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit.sync.aligned", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;" : : : "memory");
   else
@@ -40,7 +36,8 @@ PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.relinquish_alloc_permit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.relinquish_alloc_permit", "PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT", true); }
 #endif
 
 } // namespace ptxgen

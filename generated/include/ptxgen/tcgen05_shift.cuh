@@ -6,20 +6,16 @@
 #ifndef PTXGEN_TCGEN05_SHIFT_CUH
 #define PTXGEN_TCGEN05_SHIFT_CUH
 
+#include "detail/core.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 namespace ptxgen {
 
@@ -34,7 +30,7 @@ namespace ptxgen {
 /// @param taddr The matrix; its lane is a multiple of 32.
 template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_address_operand taddr) {
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift.down", true);
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift.down", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile("tcgen05.shift.cta_group::1.down [%0];" : : "r"(taddr.bits) : "memory");
   else
@@ -42,7 +38,8 @@ PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, detail::tmem_addres
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
 #endif
 
 } // namespace ptxgen

@@ -9,10 +9,12 @@
 #ifndef PTXGEN_TCGEN05_ST_CUH
 #define PTXGEN_TCGEN05_ST_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/lists.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/operands/tmem_address.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -27,13 +29,7 @@
 #define PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -50,7 +46,7 @@ namespace ptxgen {
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.b32 [%0], {%1};"
@@ -113,7 +109,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(detail::tmem_address_operand taddr, const V
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -133,7 +129,7 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x64b.x1.unpack::16b.b32 [%0], {%1};"
@@ -196,7 +192,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -215,7 +211,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x64b_unpack_16b(TaddrType taddr, ValuesType&& va
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x1.b32 [%0], {%1, %2};"
@@ -272,7 +268,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(detail::tmem_address_operand taddr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -292,7 +288,7 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x128b.x1.unpack::16b.b32 [%0], {%1, %2};"
@@ -349,7 +345,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -368,7 +364,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x128b_unpack_16b(TaddrType taddr, ValuesType&& v
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x1.b32 [%0], {%1, %2, %3, %4};"
@@ -419,7 +415,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(detail::tmem_address_operand taddr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -439,7 +435,7 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x256b.x1.unpack::16b.b32 [%0], {%1, %2, %3, %4};"
@@ -490,7 +486,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -509,7 +505,7 @@ PTXGEN_DEVICE auto tcgen05_st_16x256b_unpack_16b(TaddrType taddr, ValuesType&& v
 template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.b32 [%0], {%1};"
@@ -572,7 +568,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(detail::tmem_address_operand taddr, const V
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -592,7 +588,7 @@ template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
   detail::tmem_address_operand taddr, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.32x32b.x1.unpack::16b.b32 [%0], {%1};"
@@ -655,7 +651,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -677,7 +673,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
   detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.b32 [%0], %1, {%2};"
@@ -742,7 +738,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -765,7 +761,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
   detail::tmem_address_operand taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
   static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("tcgen05.st.sync.aligned.16x32bx2.x1.unpack::16b.b32 [%0], %1, {%2};"
@@ -833,7 +829,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
+      "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see 'ptxgen show tcgen05.st'");
   }
 }
 
@@ -843,16 +839,26 @@ PTXGEN_DEVICE auto tcgen05_st_16x32bx2_unpack_16b(TaddrType taddr, SplitType spl
   PTXGEN_CALLS(::ptxgen::tcgen05_st_16x32bx2_unpack_16b<Explicit...>(taddr, detail::plain(split), detail::input<0, true>(values)))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
 #endif
 
 } // namespace ptxgen

@@ -10,20 +10,16 @@
 #ifndef PTXGEN_TCGEN05_WAIT_CUH
 #define PTXGEN_TCGEN05_WAIT_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TCGEN05_WAIT_LD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_WAIT_ST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/tcgen05_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -37,7 +33,7 @@ namespace ptxgen {
 /// @param registers What the loads write, so that the compiler uses it only after the wait.
 template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::ld.sync.aligned", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::ld.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_LD", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::ld.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);
@@ -51,15 +47,17 @@ PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
 /// @param registers What the stores read.
 template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::st.sync.aligned", true);
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait::st.sync.aligned", "PTXGEN_HAS_TCGEN05_WAIT_ST", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::st.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_LD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_ST", true); }
 #endif
 
 } // namespace ptxgen

@@ -8,9 +8,11 @@
 #ifndef PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 #define PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/sem.cuh"
 #include "detail/tags/scope.cuh"
 
@@ -20,13 +22,7 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/tensormap_cp_fenceproxy.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX830(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.3 (CUDA 12.3 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90_ptx830.cuh"
 
 namespace ptxgen {
 
@@ -44,7 +40,7 @@ PTXGEN_DEVICE void tensormap_cp_fenceproxy(
   sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");
   static_assert(SizeImm == 128, "tensormap.cp_fenceproxy: size must be 128");
-  PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned", true);
+  PTXGEN_NEEDS_SM90_PTX830("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.sync.aligned", "PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY", true);
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release%3.sync.aligned [%0], [%1], %2;", 3, Scope)
     :

@@ -9,10 +9,12 @@
 #ifndef PTXGEN_TENSORMAP_REPLACE_CUH
 #define PTXGEN_TENSORMAP_REPLACE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/hazards/tensormap_replace.cuh"
 
@@ -30,34 +32,10 @@
 #define PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM90A_ETC_3BA3CD(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_ETC_3BA3CD(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.3 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_8E33F3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_8E33F3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM103A_ETC_C64901(what, ...)
-#else
-#define PTXGEN_NEEDS_SM103A_ETC_C64901(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.9 or later); build with -gencode arch=compute_103a,code=sm_103a", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90a_ptx830_or_sm100a_sm101a_ptx860_or_sm120a_ptx870_or_sm100f_sm101f_sm120f_ptx880.cuh"
+#include "detail/gates/blackwell_ptx870.cuh"
+#include "detail/gates/sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "detail/gates/blackwell_ptx860.cuh"
 
 namespace ptxgen {
 
@@ -75,7 +53,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_address.b1024.b64", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_address.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;"
       :
@@ -93,7 +71,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -111,7 +89,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.rank.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.rank.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_RANK", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], %1;"
       :
@@ -129,7 +107,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -149,7 +127,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.box_dim.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.box_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_BOX_DIM", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.box_dim.global.b1024.b32 [%0], %1, %2;"
       :
@@ -167,7 +145,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -191,7 +169,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_dim.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_dim.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_DIM", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.global_dim.global.b1024.b32 [%0], %1, %2;"
       :
@@ -209,7 +187,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -234,7 +212,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_STRIDE", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
@@ -252,7 +230,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -277,7 +255,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
   static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.element_stride.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_SIZE", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.element_stride.global.b1024.b32 [%0], %1, %2;"
       :
@@ -295,7 +273,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -321,7 +299,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
   PTXGEN_WARN_TENSORMAP_REPLACE_TENSORMAP_STRIDE_UNIT(true);
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_stride.b1024.b64", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.global_stride.b1024.b64", "PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"
       :
@@ -339,7 +317,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers and operand types; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -361,7 +339,7 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.elemtype.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.elemtype.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE", true);
   if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 12))) {
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
@@ -378,26 +356,26 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 13, 15))) {
-    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_BLACKWELL_PTX870("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", "PTXGEN_HAS_BLACKWELL_PTX870", true);
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -419,7 +397,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 2), "tensormap.replace: value must be from 0 to 2");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.interleave_layout.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.interleave_layout.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.interleave_layout.global.b1024.b32 [%0], %1;"
       :
@@ -437,7 +415,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -458,7 +436,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.swizzle_mode.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.swizzle_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE", true);
   if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 3))) {
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
@@ -475,26 +453,26 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::global && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::shared && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
   } else if constexpr (Space == dot_space::generic && (ValueImm == 4)) {
-    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
+    PTXGEN_NEEDS_SM103A_PTX880_OR_SM107A_PTX940("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", "PTXGEN_HAS_SM103A_PTX880_OR_SM107A_PTX940", true);
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -516,7 +494,7 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 1), "tensormap.replace: value must be from 0 to 1");
-  PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.fill_mode.b1024.b32", true);
+  PTXGEN_NEEDS_SM90A_PTX830_OR_SM100A_SM101A_PTX860_OR_SM120A_PTX870_OR_SM100F_SM101F_SM120F_PTX880("tensormap.replace.tile.fill_mode.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.fill_mode.global.b1024.b32 [%0], %1;"
       :
@@ -534,7 +512,7 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -558,7 +536,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace.tile.swizzle_atomicity.b1024.b32", true);
+  PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace.tile.swizzle_atomicity.b1024.b32", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
       :
@@ -576,7 +554,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers; see 'ptxgen show tensormap.replace'");
   }
 }
 
@@ -585,7 +563,8 @@ PTXGEN_DEVICE auto tensormap_replace_swizzle_atomicity(Others... others)
   PTXGEN_CALLS(::ptxgen::tensormap_replace_swizzle_atomicity<Explicit...>(detail::plain(others)...))
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("tensormap.replace", "PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY", true); }
 #endif
 
 } // namespace ptxgen

@@ -9,70 +9,88 @@
 #ifndef PTXGEN_TEX_CUH
 #define PTXGEN_TEX_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_TEX_1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_3D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_3D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_3D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_CUBE (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_CUBE_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_CUBE_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_3D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_CUBE (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_GRAD_1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_GRAD_1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_GRAD_2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_GRAD_2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_3D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_GRAD_3D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_GRAD_3D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_CUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_TEX_A1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_A1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_A1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_A1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_A1D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_A2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_A2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_A2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_ACUBE (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_ACUBE_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_ACUBE_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_A2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_LEVEL_ACUBE (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_A2D (PTXGEN_SM > 0)
+#define PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_GRAD_ACUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
+#define PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_TEX_2DMS (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
+#define PTXGEN_HAS_TEX_2DMS_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_2DMS_WITH_F16X2 (PTXGEN_SM >= 53)
 #define PTXGEN_HAS_TEX_A2DMS (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
+#define PTXGEN_HAS_TEX_A2DMS_WITH_F16 (PTXGEN_SM >= 53)
+#define PTXGEN_HAS_TEX_A2DMS_WITH_F16X2 (PTXGEN_SM >= 53)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX420(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.2", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM53_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM53_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_53 or later with PTX 4.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM60_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
-#define PTXGEN_NEEDS_SM35_PTX320(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX320(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 3.2", __VA_ARGS__)
-#endif
+#include "detail/gates/sm53_ptx420.cuh"
+#include "detail/gates/sm35_ptx430.cuh"
+#include "detail/gates/sm53_ptx430.cuh"
+#include "detail/gates/sm60_ptx710.cuh"
+#include "detail/gates/sm35_ptx320.cuh"
 
 namespace ptxgen {
 
@@ -140,7 +158,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -151,7 +169,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -162,7 +180,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}];"
@@ -173,7 +191,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", "PTXGEN_HAS_TEX_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}];"
@@ -183,7 +201,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -202,7 +220,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -254,7 +272,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -265,7 +283,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -276,7 +294,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4};"
@@ -287,7 +305,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4};"
@@ -297,7 +315,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -315,7 +333,7 @@ PTXGEN_DEVICE void tex_1d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -476,7 +494,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -496,7 +514,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -657,7 +675,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -674,7 +692,7 @@ PTXGEN_DEVICE void tex_1d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -699,7 +717,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -709,7 +727,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -718,7 +736,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -737,7 +755,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
@@ -762,7 +780,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -772,7 +790,7 @@ PTXGEN_DEVICE void tex_1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -781,7 +799,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -800,7 +818,7 @@ PTXGEN_DEVICE void tex_1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -877,7 +895,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -898,7 +916,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -975,7 +993,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1067,7 +1085,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1078,7 +1096,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -1089,7 +1107,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -1100,7 +1118,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", "PTXGEN_HAS_TEX_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -1110,7 +1128,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1129,7 +1147,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1181,7 +1199,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1192,7 +1210,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1203,7 +1221,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1214,7 +1232,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6};"
@@ -1224,7 +1242,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1242,7 +1260,7 @@ PTXGEN_DEVICE void tex_2d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1403,7 +1421,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1423,7 +1441,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1584,7 +1602,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1601,7 +1619,7 @@ PTXGEN_DEVICE void tex_2d(
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -1626,7 +1644,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -1636,7 +1654,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1645,7 +1663,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1664,7 +1682,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
@@ -1689,7 +1707,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -1699,7 +1717,7 @@ PTXGEN_DEVICE void tex_2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1708,7 +1726,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1727,7 +1745,7 @@ PTXGEN_DEVICE void tex_2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1804,7 +1822,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1825,7 +1843,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1902,7 +1920,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -1994,7 +2012,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2005,7 +2023,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2016,7 +2034,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2027,7 +2045,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", "PTXGEN_HAS_TEX_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2037,7 +2055,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2056,7 +2074,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.3d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2114,7 +2132,7 @@ PTXGEN_DEVICE void tex_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2126,7 +2144,7 @@ PTXGEN_DEVICE void tex_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -2138,7 +2156,7 @@ PTXGEN_DEVICE void tex_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2150,7 +2168,7 @@ PTXGEN_DEVICE void tex_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10};"
@@ -2161,7 +2179,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2179,7 +2197,7 @@ PTXGEN_DEVICE void tex_3d(
 /// @param coords Where to sample.
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2340,7 +2358,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2360,7 +2378,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2531,7 +2549,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2590,7 +2608,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", "PTXGEN_HAS_TEX_CUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -2600,7 +2618,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", "PTXGEN_HAS_TEX_CUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2609,7 +2627,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2626,7 +2644,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param depth What to compare each texel with.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.cube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -2651,7 +2669,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -2661,7 +2679,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2670,7 +2688,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2687,7 +2705,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param coords Where to sample.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2764,7 +2782,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2783,7 +2801,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -2860,7 +2878,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -2941,7 +2959,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2952,7 +2970,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2963,7 +2981,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4;"
@@ -2974,7 +2992,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -2984,7 +3002,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3004,7 +3022,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3056,7 +3074,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3067,7 +3085,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -3078,7 +3096,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3089,7 +3107,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5};"
@@ -3099,7 +3117,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3119,7 +3137,7 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3280,7 +3298,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3302,7 +3320,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3463,7 +3481,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3482,7 +3500,7 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
@@ -3507,7 +3525,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -3517,7 +3535,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -3526,7 +3544,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3547,7 +3565,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
@@ -3572,7 +3590,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -3582,7 +3600,7 @@ PTXGEN_DEVICE void tex_level_1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -3591,7 +3609,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3611,7 +3629,7 @@ PTXGEN_DEVICE void tex_level_1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3688,7 +3706,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3710,7 +3728,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -3787,7 +3805,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3880,7 +3898,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3891,7 +3909,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3902,7 +3920,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3913,7 +3931,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -3923,7 +3941,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -3943,7 +3961,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4001,7 +4019,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -4013,7 +4031,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -4025,7 +4043,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4037,7 +4055,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7};"
@@ -4048,7 +4066,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4068,7 +4086,7 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4229,7 +4247,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4251,7 +4269,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4422,7 +4440,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4441,7 +4459,7 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -4466,7 +4484,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -4476,7 +4494,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4485,7 +4503,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4506,7 +4524,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
@@ -4531,7 +4549,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -4541,7 +4559,7 @@ PTXGEN_DEVICE void tex_level_2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4550,7 +4568,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4570,7 +4588,7 @@ PTXGEN_DEVICE void tex_level_2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4647,7 +4665,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4669,7 +4687,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -4746,7 +4764,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4845,7 +4863,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4857,7 +4875,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4869,7 +4887,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4881,7 +4899,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", "PTXGEN_HAS_TEX_LEVEL_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -4892,7 +4910,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -4912,7 +4930,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4970,7 +4988,7 @@ PTXGEN_DEVICE void tex_level_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4982,7 +5000,7 @@ PTXGEN_DEVICE void tex_level_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4994,7 +5012,7 @@ PTXGEN_DEVICE void tex_level_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -5006,7 +5024,7 @@ PTXGEN_DEVICE void tex_level_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, {%8, %9, %10, %11};"
@@ -5017,7 +5035,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5037,7 +5055,7 @@ PTXGEN_DEVICE void tex_level_3d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5208,7 +5226,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5230,7 +5248,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
   const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5401,7 +5419,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5465,7 +5483,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -5475,7 +5493,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_CUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -5484,7 +5502,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5503,7 +5521,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -5528,7 +5546,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -5538,7 +5556,7 @@ PTXGEN_DEVICE void tex_level_cube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -5547,7 +5565,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5566,7 +5584,7 @@ PTXGEN_DEVICE void tex_level_cube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5643,7 +5661,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5663,7 +5681,7 @@ PTXGEN_DEVICE void tex_level_cube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod, float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -5740,7 +5758,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5823,7 +5841,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5834,7 +5852,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5845,7 +5863,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5856,7 +5874,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", "PTXGEN_HAS_TEX_GRAD_1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5};"
@@ -5866,7 +5884,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -5888,7 +5906,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5940,7 +5958,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5951,7 +5969,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5962,7 +5980,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.s32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -5973,7 +5991,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6};"
@@ -5983,7 +6001,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6005,7 +6023,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6166,7 +6184,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6189,7 +6207,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6350,7 +6368,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6371,7 +6389,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
@@ -6396,7 +6414,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -6406,7 +6424,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -6415,7 +6433,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6437,7 +6455,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
@@ -6462,7 +6480,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -6472,7 +6490,7 @@ PTXGEN_DEVICE void tex_grad_1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -6481,7 +6499,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6503,7 +6521,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6580,7 +6598,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6603,7 +6621,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -6680,7 +6698,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6781,7 +6799,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6792,7 +6810,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6803,7 +6821,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6814,7 +6832,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", "PTXGEN_HAS_TEX_GRAD_2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8};"
@@ -6824,7 +6842,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6846,7 +6864,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6904,7 +6922,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6916,7 +6934,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6928,7 +6946,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -6940,7 +6958,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10};"
@@ -6951,7 +6969,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -6973,7 +6991,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7134,7 +7152,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7157,7 +7175,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7328,7 +7346,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7349,7 +7367,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
@@ -7374,7 +7392,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -7384,7 +7402,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -7393,7 +7411,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7415,7 +7433,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
@@ -7443,7 +7461,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -7454,7 +7472,7 @@ PTXGEN_DEVICE void tex_grad_2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -7464,7 +7482,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7486,7 +7504,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7563,7 +7581,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7586,7 +7604,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -7668,7 +7686,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7775,7 +7793,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7787,7 +7805,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7799,7 +7817,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7811,7 +7829,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", "PTXGEN_HAS_TEX_GRAD_3D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7822,7 +7840,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7844,7 +7862,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7908,7 +7926,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7921,7 +7939,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7934,7 +7952,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
@@ -7947,7 +7965,7 @@ PTXGEN_DEVICE void tex_grad_3d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, {%15, %16, %17, %18};"
@@ -7959,7 +7977,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -7981,7 +7999,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -8152,7 +8170,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8175,7 +8193,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], const int32_t (&offset)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -8356,7 +8374,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8401,7 +8419,7 @@ PTXGEN_DEVICE auto tex_grad_3d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -8429,7 +8447,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -8440,7 +8458,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -8450,7 +8468,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8471,7 +8489,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", "PTXGEN_HAS_TEX_GRAD_CUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -8499,7 +8517,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -8510,7 +8528,7 @@ PTXGEN_DEVICE void tex_grad_cube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_CUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -8520,7 +8538,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8541,7 +8559,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -8623,7 +8641,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8645,7 +8663,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -8727,7 +8745,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8810,7 +8828,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8821,7 +8839,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8832,7 +8850,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}];"
@@ -8843,7 +8861,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", "PTXGEN_HAS_TEX_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}];"
@@ -8853,7 +8871,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8873,7 +8891,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8925,7 +8943,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8936,7 +8954,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8947,7 +8965,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -8958,7 +8976,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5};"
@@ -8968,7 +8986,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -8988,7 +9006,7 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9149,7 +9167,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9171,7 +9189,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9332,7 +9350,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9351,7 +9369,7 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9376,7 +9394,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -9386,7 +9404,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -9395,7 +9413,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9416,7 +9434,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
@@ -9441,7 +9459,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -9451,7 +9469,7 @@ PTXGEN_DEVICE void tex_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -9460,7 +9478,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9480,7 +9498,7 @@ PTXGEN_DEVICE void tex_a1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9557,7 +9575,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9579,7 +9597,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -9656,7 +9674,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9752,7 +9770,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9763,7 +9781,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -9774,7 +9792,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9785,7 +9803,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -9795,7 +9813,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9817,7 +9835,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9869,7 +9887,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9880,7 +9898,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9891,7 +9909,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -9902,7 +9920,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6};"
@@ -9912,7 +9930,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -9933,7 +9951,7 @@ PTXGEN_DEVICE void tex_level_a1d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10094,7 +10112,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10117,7 +10135,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10278,7 +10296,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10298,7 +10316,7 @@ PTXGEN_DEVICE void tex_level_a1d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -10323,7 +10341,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -10333,7 +10351,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -10342,7 +10360,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10364,7 +10382,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
@@ -10389,7 +10407,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -10399,7 +10417,7 @@ PTXGEN_DEVICE void tex_level_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -10408,7 +10426,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10430,7 +10448,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10507,7 +10525,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10530,7 +10548,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -10607,7 +10625,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10707,7 +10725,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10718,7 +10736,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -10729,7 +10747,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10740,7 +10758,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", "PTXGEN_HAS_TEX_GRAD_A1D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6};"
@@ -10750,7 +10768,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10773,7 +10791,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10825,7 +10843,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10836,7 +10854,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -10847,7 +10865,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10858,7 +10876,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7};"
@@ -10868,7 +10886,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -10891,7 +10909,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11052,7 +11070,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11076,7 +11094,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11237,7 +11255,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11259,7 +11277,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
@@ -11284,7 +11302,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -11294,7 +11312,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -11303,7 +11321,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11326,7 +11344,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
@@ -11351,7 +11369,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -11361,7 +11379,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -11370,7 +11388,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11393,7 +11411,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11470,7 +11488,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11494,7 +11512,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -11571,7 +11589,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11670,7 +11688,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11681,7 +11699,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -11692,7 +11710,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11703,7 +11721,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", "PTXGEN_HAS_TEX_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -11713,7 +11731,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11733,7 +11751,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11785,7 +11803,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11796,7 +11814,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -11807,7 +11825,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11818,7 +11836,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -11828,7 +11846,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -11848,7 +11866,7 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12009,7 +12027,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12031,7 +12049,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12192,7 +12210,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12211,7 +12229,7 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12236,7 +12254,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12246,7 +12264,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12255,7 +12273,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12276,7 +12294,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
@@ -12301,7 +12319,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12311,7 +12329,7 @@ PTXGEN_DEVICE void tex_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12320,7 +12338,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12340,7 +12358,7 @@ PTXGEN_DEVICE void tex_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12417,7 +12435,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12439,7 +12457,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12516,7 +12534,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12582,7 +12600,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", "PTXGEN_HAS_TEX_ACUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12592,7 +12610,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", "PTXGEN_HAS_TEX_ACUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12601,7 +12619,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12620,7 +12638,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -12645,7 +12663,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -12655,7 +12673,7 @@ PTXGEN_DEVICE void tex_acube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -12664,7 +12682,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12683,7 +12701,7 @@ PTXGEN_DEVICE void tex_acube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12760,7 +12778,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12780,7 +12798,7 @@ PTXGEN_DEVICE void tex_acube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -12857,7 +12875,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -12940,7 +12958,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12951,7 +12969,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -12962,7 +12980,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -12973,7 +12991,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", "PTXGEN_HAS_TEX_LEVEL_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -12983,7 +13001,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13005,7 +13023,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13063,7 +13081,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13075,7 +13093,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -13087,7 +13105,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13099,7 +13117,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8};"
@@ -13110,7 +13128,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13131,7 +13149,7 @@ PTXGEN_DEVICE void tex_level_a2d(
 template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13292,7 +13310,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13315,7 +13333,7 @@ template <class DType, int DCount, class CoordsType, class LodType, detail::lazy
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13486,7 +13504,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13506,7 +13524,7 @@ PTXGEN_DEVICE void tex_level_a2d(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
@@ -13531,7 +13549,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13541,7 +13559,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13550,7 +13568,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13572,7 +13590,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
@@ -13600,7 +13618,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13611,7 +13629,7 @@ PTXGEN_DEVICE void tex_level_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13621,7 +13639,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13643,7 +13661,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13720,7 +13738,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13743,7 +13761,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -13825,7 +13843,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13895,7 +13913,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13905,7 +13923,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_TEX_LEVEL_ACUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13914,7 +13932,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13934,7 +13952,7 @@ PTXGEN_DEVICE void tex_level_acube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -13959,7 +13977,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -13969,7 +13987,7 @@ PTXGEN_DEVICE void tex_level_acube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -13978,7 +13996,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -13998,7 +14016,7 @@ PTXGEN_DEVICE void tex_level_acube(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14075,7 +14093,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14097,7 +14115,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14174,7 +14192,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14266,7 +14284,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14278,7 +14296,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -14290,7 +14308,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14302,7 +14320,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", "PTXGEN_HAS_TEX_GRAD_A2D_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9};"
@@ -14313,7 +14331,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14336,7 +14354,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -14394,7 +14412,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14406,7 +14424,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -14418,7 +14436,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14430,7 +14448,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11};"
@@ -14441,7 +14459,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14464,7 +14482,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14635,7 +14653,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14659,7 +14677,7 @@ template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -14830,7 +14848,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14852,7 +14870,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
@@ -14880,7 +14898,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -14891,7 +14909,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -14901,7 +14919,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14924,7 +14942,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
@@ -14952,7 +14970,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -14963,7 +14981,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -14973,7 +14991,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -14996,7 +15014,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15078,7 +15096,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15102,7 +15120,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15184,7 +15202,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15235,7 +15253,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -15263,7 +15281,7 @@ PTXGEN_DEVICE void tex_grad_acube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15274,7 +15292,7 @@ PTXGEN_DEVICE void tex_grad_acube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15284,7 +15302,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15306,7 +15324,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", "PTXGEN_HAS_TEX_GRAD_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -15334,7 +15352,7 @@ PTXGEN_DEVICE void tex_grad_acube(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15345,7 +15363,7 @@ PTXGEN_DEVICE void tex_grad_acube(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", "PTXGEN_HAS_TEX_GRAD_ACUBE_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15355,7 +15373,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15377,7 +15395,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15459,7 +15477,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15482,7 +15500,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15564,7 +15582,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15596,7 +15614,7 @@ PTXGEN_DEVICE auto tex_grad_acube(
 /// @param coords Where to sample.
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
-  PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", true);
+  PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", "PTXGEN_HAS_TEX_2DMS", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -15621,7 +15639,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", "PTXGEN_HAS_TEX_2DMS_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15631,7 +15649,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", "PTXGEN_HAS_TEX_2DMS_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15640,7 +15658,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15659,7 +15677,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -15684,7 +15702,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15694,7 +15712,7 @@ PTXGEN_DEVICE void tex_2dms(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15703,7 +15721,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15722,7 +15740,7 @@ PTXGEN_DEVICE void tex_2dms(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15799,7 +15817,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15820,7 +15838,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -15897,7 +15915,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -15941,7 +15959,7 @@ PTXGEN_DEVICE auto tex_2dms(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
-  PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", true);
+  PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", "PTXGEN_HAS_TEX_A2DMS", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -15966,7 +15984,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_TEX_A2DMS_WITH_F16", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -15976,7 +15994,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_TEX_A2DMS_WITH_F16X2", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -15985,7 +16003,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16006,7 +16024,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
@@ -16031,7 +16049,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
@@ -16041,7 +16059,7 @@ PTXGEN_DEVICE void tex_a2dms(
   } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     static_assert(detail::may_be_format<number_format::f16, DType>,
       "tex: d must be f16x2, not another floating format");
-    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
+    PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", "PTXGEN_HAS_SM53_PTX430", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -16050,7 +16068,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16070,7 +16088,7 @@ PTXGEN_DEVICE void tex_a2dms(
 template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -16147,7 +16165,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 
@@ -16169,7 +16187,7 @@ template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -16246,7 +16264,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
+      "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see 'ptxgen show tex'");
   }
 }
 

@@ -4,8 +4,10 @@
 #ifndef PTXGEN_TLD4_CUH
 #define PTXGEN_TLD4_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/texture_component.cuh"
 
 #define PTXGEN_HAS_TLD4_2D (PTXGEN_SM > 0)
@@ -17,20 +19,8 @@
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/tld4.cuh"
 #endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 60 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM60_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM60_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_60 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx430.cuh"
+#include "detail/gates/sm60_ptx710.cuh"
 
 namespace ptxgen {
 
@@ -88,7 +78,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -106,7 +96,7 @@ PTXGEN_DEVICE void tld4_2d(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -148,7 +138,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -167,7 +157,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -209,7 +199,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -229,7 +219,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", "PTXGEN_HAS_SM35_PTX430", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -274,7 +264,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -292,7 +282,7 @@ PTXGEN_DEVICE void tld4_2d(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -355,7 +345,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -375,7 +365,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -438,7 +428,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -458,7 +448,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -521,7 +511,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -542,7 +532,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -608,7 +598,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -653,7 +643,7 @@ PTXGEN_DEVICE auto tld4_2d(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -695,7 +685,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -713,7 +703,7 @@ PTXGEN_DEVICE void tld4_cube(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", "PTXGEN_HAS_TLD4_CUBE", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -758,7 +748,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -776,7 +766,7 @@ PTXGEN_DEVICE void tld4_cube(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -839,7 +829,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -859,7 +849,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
   float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -925,7 +915,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -957,7 +947,7 @@ PTXGEN_DEVICE auto tld4_cube(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -999,7 +989,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1019,7 +1009,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1061,7 +1051,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1081,7 +1071,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1126,7 +1116,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1147,7 +1137,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", "PTXGEN_HAS_TLD4_A2D", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1192,7 +1182,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1212,7 +1202,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1275,7 +1265,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1296,7 +1286,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1359,7 +1349,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1380,7 +1370,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1446,7 +1436,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1468,7 +1458,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1534,7 +1524,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1581,7 +1571,7 @@ PTXGEN_DEVICE auto tld4_a2d(
 template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1623,7 +1613,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1643,7 +1633,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
   float depth) {
-  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
+  PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", "PTXGEN_HAS_TLD4_ACUBE", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1688,7 +1678,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1708,7 +1698,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1771,7 +1761,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 
@@ -1792,7 +1782,7 @@ template <dot_texture_component Component, class DType, detail::lazy Lazy = deta
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
-  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
+  PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", "PTXGEN_HAS_SM60_PTX710", true);
   if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
@@ -1858,7 +1848,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see 'ptxgen show tld4'");
   }
 }
 

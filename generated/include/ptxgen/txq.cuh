@@ -5,6 +5,7 @@
 #define PTXGEN_TXQ_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_TXQ_WIDTH (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TXQ_HEIGHT (PTXGEN_SM > 0)
@@ -25,20 +26,8 @@
 #define PTXGEN_HAS_TXQ_LEVEL_DEPTH (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 410)
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX410(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.1", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX430(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 4.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx410.cuh"
+#include "detail/gates/sm35_ptx430.cuh"
 
 namespace ptxgen {
 
@@ -135,7 +124,7 @@ PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
-  PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", true);
+  PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", "PTXGEN_HAS_TXQ_ARRAY_SIZE", true);
   uint32_t d;
   asm volatile("txq.array_size.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -150,7 +139,7 @@ PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
-  PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", true);
+  PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", "PTXGEN_HAS_TXQ_NUM_MIPMAP_LEVELS", true);
   uint32_t d;
   asm volatile("txq.num_mipmap_levels.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -165,7 +154,7 @@ PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
-  PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", true);
+  PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", "PTXGEN_HAS_TXQ_NUM_SAMPLES", true);
   uint32_t d;
   asm volatile("txq.num_samples.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
   return d;
@@ -251,7 +240,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
-  PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", true);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", "PTXGEN_HAS_TXQ_LEVEL_WIDTH", true);
   uint32_t d;
   asm volatile("txq.level.width.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;
@@ -267,7 +256,7 @@ PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
-  PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", true);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", "PTXGEN_HAS_TXQ_LEVEL_HEIGHT", true);
   uint32_t d;
   asm volatile("txq.level.height.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;
@@ -283,7 +272,7 @@ PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
 /// @return The property.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_depth(uint64_t texture, int32_t lod) {
-  PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", true);
+  PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", "PTXGEN_HAS_TXQ_LEVEL_DEPTH", true);
   uint32_t d;
   asm volatile("txq.level.depth.b32 %0, [%1], %2;" : "=r"(d) : "l"(texture), "r"(lod) : "memory");
   return d;

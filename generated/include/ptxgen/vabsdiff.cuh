@@ -7,8 +7,10 @@
 #ifndef PTXGEN_VABSDIFF_CUH
 #define PTXGEN_VABSDIFF_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -109,7 +111,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -165,7 +167,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -258,7 +260,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -317,7 +319,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -411,7 +413,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -505,7 +507,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -670,7 +672,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -759,7 +761,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -810,7 +812,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 
@@ -886,7 +888,7 @@ PTXGEN_DEVICE AType vabsdiff(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vabsdiff has no form with these modifiers and operand types; see `ptxgen show vabsdiff`");
+      "vabsdiff has no form with these modifiers and operand types; see 'ptxgen show vabsdiff'");
   }
 }
 

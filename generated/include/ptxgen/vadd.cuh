@@ -16,8 +16,10 @@
 #ifndef PTXGEN_VADD_CUH
 #define PTXGEN_VADD_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -118,7 +120,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -174,7 +176,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -267,7 +269,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -326,7 +328,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -420,7 +422,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -514,7 +516,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -679,7 +681,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -768,7 +770,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -819,7 +821,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 
@@ -895,7 +897,7 @@ PTXGEN_DEVICE AType vadd(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
+      "vadd has no form with these modifiers and operand types; see 'ptxgen show vadd'");
   }
 }
 

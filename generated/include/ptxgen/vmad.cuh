@@ -7,8 +7,10 @@
 #ifndef PTXGEN_VMAD_CUH
 #define PTXGEN_VMAD_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -121,7 +123,7 @@ PTXGEN_DEVICE AType vmad(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -182,7 +184,7 @@ PTXGEN_DEVICE AType vmad(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -278,7 +280,7 @@ PTXGEN_DEVICE AType vmad(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -381,7 +383,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -442,7 +444,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -538,7 +540,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -641,7 +643,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -702,7 +704,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -798,7 +800,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -901,7 +903,7 @@ PTXGEN_DEVICE AType vmad_po(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -962,7 +964,7 @@ PTXGEN_DEVICE AType vmad_po(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 
@@ -1058,7 +1060,7 @@ PTXGEN_DEVICE AType vmad_po(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
+      "vmad has no form with these modifiers and operand types; see 'ptxgen show vmad'");
   }
 }
 

@@ -7,8 +7,10 @@
 #ifndef PTXGEN_VMAX_CUH
 #define PTXGEN_VMAX_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -109,7 +111,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -165,7 +167,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -258,7 +260,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -317,7 +319,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -411,7 +413,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -505,7 +507,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -670,7 +672,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -759,7 +761,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -810,7 +812,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 
@@ -886,7 +888,7 @@ PTXGEN_DEVICE AType vmax(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
+      "vmax has no form with these modifiers and operand types; see 'ptxgen show vmax'");
   }
 }
 

@@ -7,8 +7,10 @@
 #ifndef PTXGEN_VMIN_CUH
 #define PTXGEN_VMIN_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -109,7 +111,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -165,7 +167,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -258,7 +260,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -317,7 +319,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -411,7 +413,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -505,7 +507,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -670,7 +672,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -759,7 +761,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -810,7 +812,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 
@@ -886,7 +888,7 @@ PTXGEN_DEVICE AType vmin(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vmin has no form with these modifiers and operand types; see `ptxgen show vmin`");
+      "vmin has no form with these modifiers and operand types; see 'ptxgen show vmin'");
   }
 }
 

@@ -5,6 +5,7 @@
 #define PTXGEN_VOTE_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_VOTE_ALL (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_HAS_VOTE_ANY (PTXGEN_SM > 0 && PTXGEN_SM < 70)
@@ -12,13 +13,7 @@
 #define PTXGEN_HAS_VOTE_BALLOT (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_SM < 70)
-#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 up to but not sm_70 with PTX 3.1", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_below_sm70_ptx310.cuh"
 
 namespace ptxgen {
 
@@ -31,7 +26,7 @@ namespace ptxgen {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_all(bool a) {
-  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.all.pred", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.all.pred", "PTXGEN_HAS_VOTE_ALL", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -55,7 +50,7 @@ PTXGEN_DEVICE bool vote_all(bool a) {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_any(bool a) {
-  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.any.pred", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.any.pred", "PTXGEN_HAS_VOTE_ANY", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -79,7 +74,7 @@ PTXGEN_DEVICE bool vote_any(bool a) {
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_uni(bool a) {
-  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.uni.pred", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.uni.pred", "PTXGEN_HAS_VOTE_UNI", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -103,7 +98,7 @@ PTXGEN_DEVICE bool vote_uni(bool a) {
 /// @return Bit n is the vote of lane n, and 0 for an inactive lane.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
-  PTXGEN_NEEDS_SM35_ETC_948DB9("vote.ballot.b32", true);
+  PTXGEN_NEEDS_SM35_BELOW_SM70_PTX310("vote.ballot.b32", "PTXGEN_HAS_VOTE_BALLOT", true);
   uint32_t d;
   asm volatile(
     "{\n\t"

@@ -7,6 +7,7 @@
 #define PTXGEN_VOTE_SYNC_CUH
 
 #include "detail/core.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_VOTE_SYNC_ALL (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_VOTE_SYNC_ANY (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -14,13 +15,7 @@
 #define PTXGEN_HAS_VOTE_SYNC_BALLOT (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...)
-#else
-#define PTXGEN_NEEDS_SM35_PTX600(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_35 or later with PTX 6.0", __VA_ARGS__)
-#endif
+#include "detail/gates/sm35_ptx600.cuh"
 
 namespace ptxgen {
 
@@ -34,7 +29,7 @@ namespace ptxgen {
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
-  PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", "PTXGEN_HAS_VOTE_SYNC_ALL", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -59,7 +54,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
-  PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", "PTXGEN_HAS_VOTE_SYNC_ANY", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -84,7 +79,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
 /// @return The outcome, the same in every member.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
-  PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", true);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", "PTXGEN_HAS_VOTE_SYNC_UNI", true);
   uint32_t d;
   asm volatile(
     "{\n\t"
@@ -109,7 +104,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, uint32_t members) {
-  PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", true);
+  PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", "PTXGEN_HAS_VOTE_SYNC_BALLOT", true);
   uint32_t d;
   asm volatile(
     "{\n\t"

@@ -8,8 +8,10 @@
 #ifndef PTXGEN_VSET_CUH
 #define PTXGEN_VSET_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/comparison.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
@@ -106,7 +108,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -155,7 +157,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -231,7 +233,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -283,7 +285,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -360,7 +362,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -437,7 +439,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -565,7 +567,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -655,7 +657,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -709,7 +711,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 
@@ -788,7 +790,7 @@ PTXGEN_DEVICE AType vset(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
+      "vset has no form with these modifiers and operand types; see 'ptxgen show vset'");
   }
 }
 

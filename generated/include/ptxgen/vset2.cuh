@@ -4,8 +4,10 @@
 #ifndef PTXGEN_VSET2_CUH
 #define PTXGEN_VSET2_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSET2_EQ (PTXGEN_SM > 0)

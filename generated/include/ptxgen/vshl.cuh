@@ -10,8 +10,10 @@
 #ifndef PTXGEN_VSHL_CUH
 #define PTXGEN_VSHL_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -114,7 +116,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -166,7 +168,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -243,7 +245,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -296,7 +298,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -374,7 +376,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -452,7 +454,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -581,7 +583,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -673,7 +675,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -728,7 +730,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 
@@ -808,7 +810,7 @@ PTXGEN_DEVICE AType vshl(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshl has no form with these modifiers and operand types; see `ptxgen show vshl`");
+      "vshl has no form with these modifiers and operand types; see 'ptxgen show vshl'");
   }
 }
 

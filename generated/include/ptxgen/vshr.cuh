@@ -10,8 +10,10 @@
 #ifndef PTXGEN_VSHR_CUH
 #define PTXGEN_VSHR_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -114,7 +116,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -166,7 +168,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -243,7 +245,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -296,7 +298,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -374,7 +376,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -452,7 +454,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -581,7 +583,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -673,7 +675,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -728,7 +730,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 
@@ -808,7 +810,7 @@ PTXGEN_DEVICE AType vshr(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
+      "vshr has no form with these modifiers and operand types; see 'ptxgen show vshr'");
   }
 }
 

@@ -7,8 +7,10 @@
 #ifndef PTXGEN_VSUB_CUH
 #define PTXGEN_VSUB_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 #include "detail/tags/video_part.cuh"
 #include "detail/tags/video_saturation.cuh"
@@ -109,7 +111,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -165,7 +167,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -258,7 +260,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -317,7 +319,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -411,7 +413,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -505,7 +507,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -670,7 +672,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -759,7 +761,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -810,7 +812,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 
@@ -886,7 +888,7 @@ PTXGEN_DEVICE AType vsub(
     return detail::to<AType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "vsub has no form with these modifiers and operand types; see `ptxgen show vsub`");
+      "vsub has no form with these modifiers and operand types; see 'ptxgen show vsub'");
   }
 }
 

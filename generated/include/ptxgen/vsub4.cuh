@@ -4,8 +4,10 @@
 #ifndef PTXGEN_VSUB4_CUH
 #define PTXGEN_VSUB4_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSUB4 (PTXGEN_SM > 0)

@@ -6,19 +6,15 @@
 #ifndef PTXGEN_WGMMA_FENCE_CUH
 #define PTXGEN_WGMMA_FENCE_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_WGMMA_FENCE (PTXGEN_SM_90A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90a_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -30,7 +26,7 @@ namespace ptxgen {
 /// @param registers The accumulators and registers of A, so that the compiler writes them before the fence.
 template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", "PTXGEN_HAS_WGMMA_FENCE", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.fence.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);

@@ -9,20 +9,16 @@
 #ifndef PTXGEN_WGMMA_WAIT_GROUP_CUH
 #define PTXGEN_WGMMA_WAIT_GROUP_CUH
 
+#include "detail/core.cuh"
 #include "detail/constants.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 
 #define PTXGEN_HAS_WGMMA_WAIT_GROUP (PTXGEN_SM_90A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "detail/gates/sm90a_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -37,7 +33,7 @@ template <int PendingImm, class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "wgmma.wait_group: pending must be from 0 to 2147483647");
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.wait_group.sync.aligned", "PTXGEN_HAS_WGMMA_WAIT_GROUP", true);
   (detail::tie(registers), ...);
   asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(PendingImm) : "memory");
   (detail::tie(registers), ...);

@@ -11,9 +11,11 @@
 #ifndef PTXGEN_WMMA_LOAD_CUH
 #define PTXGEN_WMMA_LOAD_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/formats.cuh"
 
@@ -69,16 +71,22 @@
 #define PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1 (PTXGEN_SM >= 75)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32 (PTXGEN_SM >= 75)
@@ -89,34 +97,10 @@
 #define PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx630.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm72_ptx630.cuh"
+#include "detail/gates/sm75_ptx630.cuh"
 
 namespace ptxgen {
 
@@ -137,7 +121,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -164,7 +148,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -187,7 +171,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -214,7 +198,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -239,7 +223,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -263,7 +247,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -286,7 +270,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -310,7 +294,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -332,7 +316,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -389,7 +373,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -409,7 +393,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -466,7 +450,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -491,7 +475,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -518,7 +502,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -541,7 +525,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -568,7 +552,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -593,7 +577,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2];"
@@ -617,7 +601,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -640,7 +624,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.bf16 {%0, %1}, [%2], %3;"
@@ -664,7 +648,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -686,7 +670,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -743,7 +727,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -763,7 +747,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -820,7 +804,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -845,7 +829,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -872,7 +856,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -895,7 +879,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -922,7 +906,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -947,7 +931,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -974,7 +958,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -997,7 +981,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -1024,7 +1008,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1046,7 +1030,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -1103,7 +1087,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1123,7 +1107,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -1180,7 +1164,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1204,7 +1188,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -1228,7 +1212,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1250,7 +1234,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -1274,7 +1258,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1295,7 +1279,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
@@ -1313,7 +1297,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1332,7 +1316,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
@@ -1350,7 +1334,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1373,7 +1357,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
     "wmma.load: d must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1];"
@@ -1397,7 +1381,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1418,7 +1402,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
     "wmma.load: d must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.s4 {%0}, [%1], %2;"
@@ -1442,7 +1426,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1465,7 +1449,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
     "wmma.load: d must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1];"
@@ -1489,7 +1473,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1510,7 +1494,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
     "wmma.load: d must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k32.u4 {%0}, [%1], %2;"
@@ -1534,7 +1518,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1557,7 +1541,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
     "wmma.load: d must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1];"
@@ -1581,7 +1565,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1602,7 +1586,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
     "wmma.load: d must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_A_ROW_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k128.b1 {%0}, [%1], %2;"
@@ -1626,7 +1610,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1651,7 +1635,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -1678,7 +1662,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1701,7 +1685,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -1728,7 +1712,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1753,7 +1737,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -1777,7 +1761,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1800,7 +1784,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -1824,7 +1808,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1846,7 +1830,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -1903,7 +1887,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -1923,7 +1907,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -1980,7 +1964,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2005,7 +1989,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2032,7 +2016,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2055,7 +2039,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2082,7 +2066,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2107,7 +2091,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2];"
@@ -2131,7 +2115,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2154,7 +2138,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.bf16 {%0, %1}, [%2], %3;"
@@ -2178,7 +2162,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2200,7 +2184,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -2257,7 +2241,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2277,7 +2261,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -2334,7 +2318,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2359,7 +2343,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2386,7 +2370,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2409,7 +2393,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2436,7 +2420,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2461,7 +2445,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2488,7 +2472,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2511,7 +2495,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2538,7 +2522,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2560,7 +2544,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -2617,7 +2601,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2637,7 +2621,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_A_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -2694,7 +2678,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2718,7 +2702,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -2742,7 +2726,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2764,7 +2748,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_A_COL_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -2788,7 +2772,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2809,7 +2793,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
@@ -2827,7 +2811,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2846,7 +2830,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_A_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
@@ -2864,7 +2848,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2889,7 +2873,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -2916,7 +2900,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2939,7 +2923,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -2966,7 +2950,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -2991,7 +2975,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -3015,7 +2999,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3038,7 +3022,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -3062,7 +3046,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3084,7 +3068,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3141,7 +3125,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3161,7 +3145,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3218,7 +3202,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3243,7 +3227,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3270,7 +3254,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3293,7 +3277,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3320,7 +3304,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3345,7 +3329,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3372,7 +3356,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3395,7 +3379,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3422,7 +3406,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3444,7 +3428,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3501,7 +3485,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3521,7 +3505,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3578,7 +3562,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3603,7 +3587,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -3630,7 +3614,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3653,7 +3637,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -3680,7 +3664,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3705,7 +3689,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2];"
@@ -3729,7 +3713,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3752,7 +3736,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.bf16 {%0, %1}, [%2], %3;"
@@ -3776,7 +3760,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3798,7 +3782,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3855,7 +3839,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3875,7 +3859,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -3932,7 +3916,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -3956,7 +3940,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -3980,7 +3964,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4002,7 +3986,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -4026,7 +4010,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4047,7 +4031,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
@@ -4065,7 +4049,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4084,7 +4068,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
@@ -4102,7 +4086,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4127,7 +4111,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4154,7 +4138,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4177,7 +4161,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4204,7 +4188,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4229,7 +4213,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4];"
@@ -4253,7 +4237,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4276,7 +4260,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.bf16 {%0, %1, %2, %3}, [%4], %5;"
@@ -4300,7 +4284,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4322,7 +4306,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -4379,7 +4363,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4399,7 +4383,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -4456,7 +4440,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4481,7 +4465,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4508,7 +4492,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4531,7 +4515,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4558,7 +4542,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4583,7 +4567,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4610,7 +4594,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4633,7 +4617,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.bf16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4660,7 +4644,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4682,7 +4666,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -4739,7 +4723,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4759,7 +4743,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N32K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -4816,7 +4800,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4841,7 +4825,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -4868,7 +4852,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4891,7 +4875,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -4918,7 +4902,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4943,7 +4927,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2];"
@@ -4967,7 +4951,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -4990,7 +4974,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::bf16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16_BF16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.bf16 {%0, %1}, [%2], %3;"
@@ -5014,7 +4998,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5036,7 +5020,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -5093,7 +5077,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5113,7 +5097,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_B_COL_M32N8K16", true);
   if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     static_assert(detail::may_be_format<number_format::s8, DType>,
       "wmma.load: d must be s8, not another floating format");
@@ -5170,7 +5154,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5194,7 +5178,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4];"
@@ -5218,7 +5202,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5240,7 +5224,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", "PTXGEN_HAS_WMMA_LOAD_B_COL_M16N16K8_TF32", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k8.tf32 {%0, %1, %2, %3}, [%4], %5;"
@@ -5264,7 +5248,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5285,7 +5269,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
       : "=d"(d[0])
@@ -5303,7 +5287,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5322,7 +5306,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
       : "=d"(d[0])
@@ -5340,7 +5324,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5363,7 +5347,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
     "wmma.load: d must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1];"
@@ -5387,7 +5371,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5408,7 +5392,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, DType>,
     "wmma.load: d must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_S4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.s4 {%0}, [%1], %2;"
@@ -5432,7 +5416,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5455,7 +5439,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
     "wmma.load: d must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1];"
@@ -5479,7 +5463,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5500,7 +5484,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, DType>,
     "wmma.load: d must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K32_U4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k32.u4 {%0}, [%1], %2;"
@@ -5524,7 +5508,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5547,7 +5531,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
     "wmma.load: d must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1];"
@@ -5571,7 +5555,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5592,7 +5576,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
   static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, DType>,
     "wmma.load: d must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", "PTXGEN_HAS_WMMA_LOAD_B_COL_M8N8K128_B1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k128.b1 {%0}, [%1], %2;"
@@ -5616,7 +5600,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5641,7 +5625,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -5665,7 +5649,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5688,7 +5672,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -5712,7 +5696,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5733,7 +5717,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5743,7 +5727,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5760,7 +5744,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5777,7 +5761,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5787,7 +5771,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5806,7 +5790,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5816,7 +5800,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5833,7 +5817,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5850,7 +5834,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -5860,7 +5844,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5885,7 +5869,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -5909,7 +5893,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5932,7 +5916,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -5956,7 +5940,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -5977,7 +5961,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5987,7 +5971,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6004,7 +5988,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6021,7 +6005,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6031,7 +6015,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6050,7 +6034,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6060,7 +6044,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6077,7 +6061,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6094,7 +6078,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6104,7 +6088,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6129,7 +6113,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6153,7 +6137,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6176,7 +6160,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6200,7 +6184,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6221,7 +6205,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6231,7 +6215,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6248,7 +6232,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6265,7 +6249,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6275,7 +6259,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6294,7 +6278,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6304,7 +6288,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6321,7 +6305,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6338,7 +6322,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6348,7 +6332,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6373,7 +6357,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6397,7 +6381,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6420,7 +6404,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6444,7 +6428,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6465,7 +6449,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6475,7 +6459,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6492,7 +6476,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6509,7 +6493,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6519,7 +6503,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6538,7 +6522,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6548,7 +6532,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6565,7 +6549,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6582,7 +6566,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6592,7 +6576,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6617,7 +6601,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6641,7 +6625,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6664,7 +6648,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6688,7 +6672,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6709,7 +6693,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6719,7 +6703,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6736,7 +6720,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6753,7 +6737,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6763,7 +6747,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6782,7 +6766,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6792,7 +6776,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6809,7 +6793,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6826,7 +6810,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N32K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6836,7 +6820,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6861,7 +6845,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4];"
@@ -6885,7 +6869,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6908,7 +6892,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     "wmma.load: what addr points to must be any type of 2 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and addr must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f16 {%0, %1, %2, %3}, [%4], %5;"
@@ -6932,7 +6916,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -6953,7 +6937,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6963,7 +6947,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6980,7 +6964,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -6997,7 +6981,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -7007,7 +6991,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7026,7 +7010,7 @@ template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detai
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -7036,7 +7020,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -7053,7 +7037,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -7070,7 +7054,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_LOAD_C_COL_M32N8K16_WITH_S32", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3]), "=r"(d_reg.r[4]),
@@ -7080,7 +7064,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7101,7 +7085,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
@@ -7119,7 +7103,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7138,7 +7122,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
@@ -7156,7 +7140,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7177,7 +7161,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
@@ -7195,7 +7179,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7214,7 +7198,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
@@ -7232,7 +7216,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7253,7 +7237,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
@@ -7271,7 +7255,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7290,7 +7274,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
@@ -7308,7 +7292,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7329,7 +7313,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
@@ -7347,7 +7331,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7366,7 +7350,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
@@ -7384,7 +7368,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7405,7 +7389,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
@@ -7423,7 +7407,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7442,7 +7426,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3]), "=f"(d[4]), "=f"(d[5]), "=f"(d[6]), "=f"(d[7])
@@ -7460,7 +7444,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7481,7 +7465,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
       : "=d"(d[0]), "=d"(d[1])
@@ -7499,7 +7483,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7518,7 +7502,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
       : "=d"(d[0]), "=d"(d[1])
@@ -7536,7 +7520,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7557,7 +7541,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
@@ -7575,7 +7559,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7594,7 +7578,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
@@ -7612,7 +7596,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7633,7 +7617,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
       : "=r"(d[0]), "=r"(d[1])
@@ -7651,7 +7635,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 
@@ -7670,7 +7654,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_LOAD_C_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
       : "=r"(d[0]), "=r"(d[1])
@@ -7688,7 +7672,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types; see 'ptxgen show wmma.load'");
   }
 }
 

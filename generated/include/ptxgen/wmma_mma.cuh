@@ -9,8 +9,10 @@
 #ifndef PTXGEN_WMMA_MMA_CUH
 #define PTXGEN_WMMA_MMA_CUH
 
+#include "detail/core.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -153,41 +155,11 @@
 #define PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX710(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.1 (CUDA 11.1 or later)", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx630.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm72_ptx630.cuh"
+#include "detail/gates/sm75_ptx630.cuh"
+#include "detail/gates/sm80_ptx710.cuh"
 
 namespace ptxgen {
 
@@ -207,7 +179,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -243,7 +215,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -278,7 +250,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -311,7 +283,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -344,7 +316,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -380,7 +352,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -415,7 +387,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -448,7 +420,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -481,7 +453,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -517,7 +489,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -552,7 +524,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -585,7 +557,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -618,7 +590,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -654,7 +626,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -689,7 +661,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -722,7 +694,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -755,7 +727,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -791,7 +763,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -826,7 +798,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -859,7 +831,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -892,7 +864,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -928,7 +900,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -963,7 +935,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -996,7 +968,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1029,7 +1001,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1065,7 +1037,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1100,7 +1072,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1133,7 +1105,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1166,7 +1138,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1202,7 +1174,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1237,7 +1209,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1270,7 +1242,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1303,7 +1275,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1339,7 +1311,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1374,7 +1346,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1407,7 +1379,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1440,7 +1412,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1476,7 +1448,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1511,7 +1483,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1544,7 +1516,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1577,7 +1549,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1613,7 +1585,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1648,7 +1620,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1681,7 +1653,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1714,7 +1686,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType, CType>,
     "wmma.mma: d, a, b and c must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1750,7 +1722,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
     "wmma.mma: d, a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, DType, AType, BType>,
     "wmma.mma: d, a and b must be f16x2, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F16_F32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1785,7 +1757,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
     "wmma.mma: a, b and c must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType, CType>,
     "wmma.mma: a, b and c must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   auto c_reg = detail::each_to<uint32_t>(c);
@@ -1818,7 +1790,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, AType, BType>,
     "wmma.mma: a and b must be f16, not another floating format");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23}, {%24, %25, %26, %27, %28, %29, %30, %31};"
@@ -1850,7 +1822,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -1881,7 +1853,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -1912,7 +1884,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -1943,7 +1915,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -1974,7 +1946,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2005,7 +1977,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2036,7 +2008,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2067,7 +2039,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2098,7 +2070,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2129,7 +2101,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2160,7 +2132,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13, %14, %15, %16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2191,7 +2163,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, AType, BType>,
     "wmma.mma: a and b must be bf16, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_F32_BF16_BF16_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11, %12, %13, %14, %15}, {%16, %17}, {%18, %19, %20, %21, %22, %23, %24, %25};"
@@ -2222,7 +2194,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2253,7 +2225,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2284,7 +2256,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K8_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2315,7 +2287,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::tf32, AType, BType>,
     "wmma.mma: a and b must be tf32, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K8_F32_TF32_TF32_F32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, {%16, %17, %18, %19, %20, %21, %22, %23};"
@@ -2343,7 +2315,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(DType&& d, AType&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2367,7 +2339,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2391,7 +2363,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2415,7 +2387,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2439,7 +2411,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2463,7 +2435,7 @@ PTXGEN_DEVICE auto wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2487,7 +2459,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2511,7 +2483,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2535,7 +2507,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2559,7 +2531,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2583,7 +2555,7 @@ PTXGEN_DEVICE auto wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2607,7 +2579,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2631,7 +2603,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2655,7 +2627,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2679,7 +2651,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2703,7 +2675,7 @@ PTXGEN_DEVICE auto wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2727,7 +2699,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(DType&& d, AType&& a,
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RN_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2751,7 +2723,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RZ_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2775,7 +2747,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RM_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2799,7 +2771,7 @@ PTXGEN_DEVICE auto wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(DType&& d, AType&&
 template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
-  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N8K4_RP_F64_F64_F64_F64", true);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
     : "=d"(d[0]), "=d"(d[1])
     : "d"(a[0]), "d"(b[0]), "d"(c[0]), "d"(c[1]));
@@ -2826,7 +2798,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -2856,7 +2828,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -2886,7 +2858,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -2916,7 +2888,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -2946,7 +2918,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -2976,7 +2948,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3006,7 +2978,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3036,7 +3008,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3066,7 +3038,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3096,7 +3068,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3126,7 +3098,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3156,7 +3128,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3186,7 +3158,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3216,7 +3188,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3246,7 +3218,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3276,7 +3248,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3306,7 +3278,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3336,7 +3308,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3366,7 +3338,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3396,7 +3368,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3426,7 +3398,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3456,7 +3428,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3486,7 +3458,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3516,7 +3488,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3546,7 +3518,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3576,7 +3548,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3606,7 +3578,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3636,7 +3608,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3666,7 +3638,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3696,7 +3668,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3726,7 +3698,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3756,7 +3728,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3786,7 +3758,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3816,7 +3788,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3846,7 +3818,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3876,7 +3848,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_ROW_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -3906,7 +3878,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3936,7 +3908,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3966,7 +3938,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -3996,7 +3968,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M16N16K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9}, {%10, %11}, {%12, %13, %14, %15, %16, %17, %18, %19};"
@@ -4026,7 +3998,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4056,7 +4028,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4086,7 +4058,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4116,7 +4088,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M8N32K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8}, {%9, %10, %11, %12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4146,7 +4118,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4176,7 +4148,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType, BType>,
     "wmma.mma: a and b must be s8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_S8_S8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4206,7 +4178,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4236,7 +4208,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u8, AType, BType>,
     "wmma.mma: a and b must be u8, not another floating format");
-  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
+  PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_COL_COL_M32N8K16_S32_U8_U8_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite {%0, %1, %2, %3, %4, %5, %6, %7}, {%8, %9, %10, %11}, {%12}, {%13, %14, %15, %16, %17, %18, %19, %20};"
@@ -4266,7 +4238,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -4295,7 +4267,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s4, AType, BType>,
     "wmma.mma: a and b must be s4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_S4_S4_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -4324,7 +4296,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -4353,7 +4325,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::u4, AType, BType>,
     "wmma.mma: a and b must be u4, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite", "PTXGEN_HAS_WMMA_MMA_ROW_COL_M8N8K32_S32_U4_U4_S32_SATFINITE", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -4382,7 +4354,7 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", "PTXGEN_HAS_WMMA_MMA_XOR_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
@@ -4411,7 +4383,7 @@ PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::b1, AType, BType>,
     "wmma.mma: a and b must be b1, not another floating format");
-  PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
+  PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", "PTXGEN_HAS_WMMA_MMA_AND_POPC_ROW_COL_M8N8K128_S32_B1_B1_S32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
   asm volatile("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"

@@ -7,24 +7,32 @@
 #ifndef PTXGEN_WMMA_STORE_CUH
 #define PTXGEN_WMMA_STORE_CUH
 
+#include "detail/core.cuh"
 #include "detail/addresses.cuh"
 #include "detail/holders.cuh"
 #include "detail/registers.cuh"
+#include "detail/refusal.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/formats.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
+#define PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32 (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4 (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32 (PTXGEN_SM >= 75)
@@ -35,34 +43,10 @@
 #define PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128 (PTXGEN_SM >= 75)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM70_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_70 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 72 && PTXGEN_PTX >= 630)
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM72_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_72 or later with PTX 6.3", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX700(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 7.0", __VA_ARGS__)
-#endif
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75)
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...)
-#else
-#define PTXGEN_NEEDS_SM75_PTX630(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_75 or later with PTX 6.3", __VA_ARGS__)
-#endif
+#include "detail/gates/sm70_ptx630.cuh"
+#include "detail/gates/sm72_ptx630.cuh"
+#include "detail/gates/sm80_ptx700.cuh"
+#include "detail/gates/sm75_ptx630.cuh"
 
 namespace ptxgen {
 
@@ -84,7 +68,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
@@ -108,7 +92,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -133,7 +117,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -157,7 +141,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -180,7 +164,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -190,7 +174,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -207,7 +191,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -224,7 +208,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -234,7 +218,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -255,7 +239,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -265,7 +249,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -282,7 +266,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -299,7 +283,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -309,7 +293,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -335,7 +319,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
@@ -359,7 +343,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -384,7 +368,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -408,7 +392,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -431,7 +415,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -441,7 +425,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -458,7 +442,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -475,7 +459,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -485,7 +469,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -506,7 +490,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -516,7 +500,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -533,7 +517,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -550,7 +534,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -560,7 +544,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -586,7 +570,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
@@ -610,7 +594,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -635,7 +619,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -659,7 +643,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -682,7 +666,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -692,7 +676,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -709,7 +693,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -726,7 +710,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -736,7 +720,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -757,7 +741,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -767,7 +751,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -784,7 +768,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -801,7 +785,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_ROW_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -811,7 +795,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -837,7 +821,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4};"
@@ -861,7 +845,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -886,7 +870,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -910,7 +894,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -933,7 +917,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -943,7 +927,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -960,7 +944,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -977,7 +961,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -987,7 +971,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1008,7 +992,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1018,7 +1002,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1035,7 +1019,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1052,7 +1036,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1062,7 +1046,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1088,7 +1072,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4};"
@@ -1112,7 +1096,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1137,7 +1121,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -1161,7 +1145,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1184,7 +1168,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1194,7 +1178,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1211,7 +1195,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1228,7 +1212,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1238,7 +1222,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1259,7 +1243,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1269,7 +1253,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1286,7 +1270,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1303,7 +1287,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N32K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1313,7 +1297,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1339,7 +1323,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4};"
@@ -1363,7 +1347,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1388,7 +1372,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>, ValuesType>,
     "wmma.store: addr and values must be f16, not another floating format");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_F16", true);
   if constexpr (Space == dot_space::generic) {
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f16 [%0], {%1, %2, %3, %4}, %5;"
@@ -1412,7 +1396,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1435,7 +1419,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1445,7 +1429,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1462,7 +1446,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1479,7 +1463,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[7])
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1489,7 +1473,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1510,7 +1494,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
+  PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16", true);
   if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1520,7 +1504,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1537,7 +1521,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1554,7 +1538,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
-    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
+    PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", "PTXGEN_HAS_WMMA_STORE_D_COL_M32N8K16_WITH_S32", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1564,7 +1548,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1586,7 +1570,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1607,7 +1591,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1628,7 +1612,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1649,7 +1633,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1671,7 +1655,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2};"
       :
@@ -1689,7 +1673,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1709,7 +1693,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
@@ -1727,7 +1711,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1749,7 +1733,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2};"
       :
@@ -1767,7 +1751,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1788,7 +1772,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
@@ -1806,7 +1790,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1828,7 +1812,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2};"
       :
@@ -1846,7 +1830,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1867,7 +1851,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_ROW_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.row.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
@@ -1885,7 +1869,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1907,7 +1891,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1928,7 +1912,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1949,7 +1933,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", "PTXGEN_HAS_WMMA_STORE_D_COL_M16N16K8", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k8.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1970,7 +1954,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -1992,7 +1976,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2};"
       :
@@ -2010,7 +1994,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2030,7 +2014,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
+  PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K4", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k4.f64 [%0], {%1, %2}, %3;"
       :
@@ -2048,7 +2032,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2070,7 +2054,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2};"
       :
@@ -2088,7 +2072,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2109,7 +2093,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k32.s32 [%0], {%1, %2}, %3;"
       :
@@ -2127,7 +2111,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2149,7 +2133,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2};"
       :
@@ -2167,7 +2151,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 
@@ -2188,7 +2172,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
-  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
+  PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", "PTXGEN_HAS_WMMA_STORE_D_COL_M8N8K128", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.store.d.sync.aligned.col.m8n8k128.s32 [%0], {%1, %2}, %3;"
       :
@@ -2206,7 +2190,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types; see 'ptxgen show wmma.store'");
   }
 }
 

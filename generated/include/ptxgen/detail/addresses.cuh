@@ -90,8 +90,6 @@ PTXGEN_DEVICE uint64_t as_local(Address pointer) {
 
 template <class Address>
 PTXGEN_DEVICE uint64_t as_param(Address pointer) {
-  static_assert(sizeof(Address) == 0 || PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 770),
-    "a pointer to a kernel parameter needs sm_70 or later with PTX 7.7" PTXGEN_BUILDING);
   uint64_t result;
   asm("cvta.to.param.u64 %0, %1;" : "=l"(result) : "l"(as_generic(pointer)));
   return result;

@@ -3,6 +3,14 @@
 #ifndef PTXGEN_CONFIG_CUH
 #define PTXGEN_CONFIG_CUH
 
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#ifdef __clang__ // which would go on after an error
+#pragma clang diagnostic fatal "-W#warnings"
+#warning "these headers need C++17 or later: compile with -std=c++17"
+#endif
+#error "these headers need C++17 or later: compile with -std=c++17"
+#endif
+
 #if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA__) || defined(__HIP__))
 #define PTXGEN_CLANG 1
 #define PTXGEN_DEVICE __attribute__((device, always_inline)) inline
@@ -301,7 +309,7 @@
 #endif
 #define PTXGEN_BUILDING "; this build is for " PTXGEN_SM_TEXT PTXGEN_SUFFIX_TEXT " with PTX " PTXGEN_PTX_TEXT
 
-// NVRTC 12.0 refuses "=&r", and 12.9 takes it. Before 12.9, such outputs go through PTX temporaries.
+// Where the compiler refuses "=&r", such outputs go through PTX temporaries.
 #if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1209
 #define PTXGEN_EARLY_CLOBBER 0
 #else
@@ -321,15 +329,6 @@
 #define PTXGEN_CAN_SPLICE 0
 #define PTXGEN_SPLICE(string, first, ...) string
 #define PTXGEN_TEXT(tag) "n"(0)
-#endif
-
-// For use inside a wrapper.
-#define PTXGEN_REFUSE(message, ...) static_assert(detail::never<Lazy> || !(__VA_ARGS__), message PTXGEN_BUILDING)
-#if PTXGEN_CAN_SPLICE
-#define PTXGEN_NEEDS_SPLICING(what)
-#else
-#define PTXGEN_NEEDS_SPLICING(what) \
-  static_assert(detail::never<Lazy>, what " with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later")
 #endif
 
 #endif

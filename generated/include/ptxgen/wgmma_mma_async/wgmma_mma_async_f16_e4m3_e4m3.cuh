@@ -21,23 +21,19 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_E4M3_E4M3_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_E4M3_E4M3_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E4M3_E4M3 (PTXGEN_SM_90A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -62,7 +58,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e4m3(
     "wgmma.mma_async: d must be f16x2, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e4m3", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E4M3_E4M3", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     asm volatile(
@@ -451,7 +447,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
@@ -480,7 +476,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e4m3(
     "wgmma.mma_async: a must be e4m3, not another floating format");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e4m3", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e4m3", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E4M3_E4M3", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -933,7 +929,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

@@ -21,23 +21,19 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_F16_F16_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_F16_F16_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16 (PTXGEN_SM_90A)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX800(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.0 (CUDA 12.0 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx800.cuh"
 
 namespace ptxgen {
 
@@ -66,7 +62,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -421,7 +417,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
@@ -450,7 +446,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
-  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", true);
+  PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.f16.f16", "PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
@@ -837,7 +833,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

@@ -21,22 +21,18 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8 (PTXGEN_SM_90A && PTXGEN_PTX >= 840)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A && PTXGEN_PTX >= 840)
-#define PTXGEN_NEEDS_SM90A_PTX840(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX840(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.4 (CUDA 12.4 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx840.cuh"
 
 namespace ptxgen {
 
@@ -53,7 +49,7 @@ namespace ptxgen {
 template <int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(
   int32_t (&d)[DCount], detail::matrix_descriptor_operand a, detail::matrix_descriptor_operand b, bool accumulate) {
-  PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8", true);
+  PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -236,7 +232,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 
@@ -256,7 +252,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(
   static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::s8, AType>,
     "wgmma.mma_async: a must be s8, not another floating format");
-  PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8", true);
+  PTXGEN_NEEDS_SM90A_PTX840("wgmma.mma_async.sync.aligned.satfinite.s32.s8.u8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_S8_U8", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
@@ -475,7 +471,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_s8_u8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
+      "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async'");
   }
 }
 

@@ -12,23 +12,19 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_E5M2_E5M2_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_E5M2_E5M2_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E5M2_E5M2 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.2 (CUDA 12.2 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx820.cuh"
 
 namespace ptxgen {
 
@@ -60,7 +56,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e5m2.e5m2", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e5m2.e5m2", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E5M2_E5M2", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     asm volatile(
@@ -481,7 +477,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
@@ -515,7 +511,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e5m2.e5m2", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f16.e5m2.e5m2", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E5M2_E5M2", true);
   if constexpr (DCount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -1000,7 +996,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e5m2_e5m2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 

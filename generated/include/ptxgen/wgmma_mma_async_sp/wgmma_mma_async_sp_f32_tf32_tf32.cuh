@@ -12,23 +12,19 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.2 (CUDA 12.2 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx820.cuh"
 
 namespace ptxgen {
 
@@ -57,7 +53,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -412,7 +408,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
@@ -444,7 +440,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.f32.tf32.tf32", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
@@ -863,7 +859,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 

@@ -12,23 +12,19 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_S32_S8_S8_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_S32_S8_S8_CUH
 
+#include "../detail/core.cuh"
 #include "../detail/constants.cuh"
 #include "../detail/holders.cuh"
 #include "../detail/lists.cuh"
 #include "../detail/registers.cuh"
+#include "../detail/refusal.cuh"
 #include "../detail/operands/matrix_descriptor.cuh"
 #include "../detail/formats.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_S8_S8 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90A_PTX820(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90a with PTX 8.2 (CUDA 12.2 or later); build with -gencode arch=compute_90a,code=sm_90a", __VA_ARGS__)
-#endif
+#include "../detail/gates/sm90a_ptx820.cuh"
 
 namespace ptxgen {
 
@@ -50,7 +46,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
   MetadataType metadata, bool accumulate, n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_S8_S8", true);
   if constexpr (DCount == 4) {
     asm volatile(
       "{\n\t"
@@ -251,7 +247,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 
@@ -276,7 +272,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
   static_assert(detail::may_be_format<number_format::s8, AType>,
     "wgmma.mma_async.sp: a must be s8, not another floating format");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
-  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", true);
+  PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", "PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_S8_S8", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
     asm volatile(
@@ -495,7 +491,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
+      "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see 'ptxgen show wgmma.mma_async.sp'");
   }
 }
 

@@ -7,21 +7,18 @@
 #elif !defined(PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH)
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm107f_ptx940.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", "PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL", true); }
 
 } // namespace ptxgen
 #endif

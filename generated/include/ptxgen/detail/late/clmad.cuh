@@ -7,21 +7,19 @@
 #elif !defined(PTXGEN_CLMAD_CUH)
 #define PTXGEN_CLMAD_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
+#include "../../detail/gates/sm80_ptx930.cuh"
 
 #define PTXGEN_HAS_CLMAD_LO 0
 #define PTXGEN_HAS_CLMAD_HI 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM80_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM80_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_80 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others...) {
+  PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_LO", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others...) {
+  PTXGEN_NEEDS_SM80_PTX930("clmad", "PTXGEN_HAS_CLMAD_HI", true); return {}; }
 
 } // namespace ptxgen
 #endif

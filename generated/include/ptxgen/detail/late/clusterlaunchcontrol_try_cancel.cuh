@@ -7,30 +7,22 @@
 #elif !defined(PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH)
 #define PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm100_ptx860.cuh"
+#include "../../detail/gates/blackwell_ptx860.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL 0
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX860("clusterlaunchcontrol.try_cancel", "PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST", true); }
 
 } // namespace ptxgen
 #endif

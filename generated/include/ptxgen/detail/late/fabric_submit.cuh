@@ -7,30 +7,23 @@
 #elif !defined(PTXGEN_FABRIC_SUBMIT_CUH)
 #define PTXGEN_FABRIC_SUBMIT_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
+#include "../../detail/gates/sm100_ptx950.cuh"
 
 #define PTXGEN_HAS_FABRIC_SUBMIT 0
 #define PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING 0
 #define PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX950(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.5 (CUDA 13.5 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others&&...) { PTXGEN_NEEDS_SM100_PTX950("fabric.submit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others...) {
+  PTXGEN_NEEDS_SM100_PTX950("fabric.submit", "PTXGEN_HAS_FABRIC_SUBMIT_COMMIT_GROUP", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,26 +7,24 @@
 #elif !defined(PTXGEN_FABRIC_TRY_ATOM_CUH)
 #define PTXGEN_FABRIC_TRY_ATOM_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../../detail/gates/sm100_ptx940.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_ATOM 0
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", "PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT", true); }
 
 } // namespace ptxgen
 #endif

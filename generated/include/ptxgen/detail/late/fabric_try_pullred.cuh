@@ -7,12 +7,16 @@
 #elif !defined(PTXGEN_FABRIC_TRY_PULLRED_CUH)
 #define PTXGEN_FABRIC_TRY_PULLRED_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
+#include "../../detail/gates/blackwell_ptx930.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED 0
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3 0
@@ -22,26 +26,18 @@
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", true); }
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
-#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_09647C(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.3 (CUDA 13.3 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E4M3", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F16_E5M2", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others...) {
+  PTXGEN_NEEDS_BLACKWELL_PTX930("fabric.try_pullred", "PTXGEN_HAS_FABRIC_TRY_PULLRED_ACC_F32", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,11 +7,15 @@
 #elif !defined(PTXGEN_FABRIC_TRY_PUT_CUH)
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
+#include "../../detail/gates/sm100_ptx940.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PUT 0
 #define PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK 0
@@ -27,32 +31,30 @@
 #define PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.4 (CUDA 13.4 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_COUNTED_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_CP_MASK_L2_CACHE_HINT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others...) {
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", "PTXGEN_HAS_FABRIC_TRY_PUT_MULTIMEM_COUNTED_L2_CACHE_HINT", true); }
 
 } // namespace ptxgen
 #endif

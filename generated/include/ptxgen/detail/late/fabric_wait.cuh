@@ -7,21 +7,18 @@
 #elif !defined(PTXGEN_FABRIC_WAIT_CUH)
 #define PTXGEN_FABRIC_WAIT_CUH
 
+#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.wait", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("fabric.wait", "PTXGEN_HAS_FABRIC_WAIT", true); }
 
 } // namespace ptxgen
 #endif

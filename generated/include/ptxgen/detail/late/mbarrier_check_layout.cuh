@@ -7,22 +7,19 @@
 #elif !defined(PTXGEN_MBARRIER_CHECK_LAYOUT_CUH)
 #define PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/space.cuh"
 #include "../tags/layout.cuh"
+#include "../../detail/gates/sm90_ptx930.cuh"
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others&&...) { PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", true); return {}; }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others...) {
+  PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", "PTXGEN_HAS_MBARRIER_CHECK_LAYOUT", true); return {}; }
 
 } // namespace ptxgen
 #endif

@@ -7,32 +7,34 @@
 #elif !defined(PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH)
 #define PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm90_ptx910.cuh"
+#include "../../detail/gates/sm100_ptx910.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SEM_RELAXED 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_CTA 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_CLUSTER 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_GPU 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_WITH_SCOPE_SYS 0
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SEM_RELAXED 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CTA 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_CLUSTER 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_GPU 0
+#define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK_WITH_SCOPE_SYS 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM90_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_90 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others&&...) { PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
-#define PTXGEN_NEEDS_SM100_PTX910(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX910(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.1 (CUDA 13.1 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others...) {
+  PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others...) {
+  PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", "PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK", true); }
 
 } // namespace ptxgen
 #endif

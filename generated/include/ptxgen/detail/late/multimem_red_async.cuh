@@ -7,24 +7,21 @@
 #elif !defined(PTXGEN_MULTIMEM_RED_ASYNC_CUH)
 #define PTXGEN_MULTIMEM_RED_ASYNC_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
 #include "../tags/op.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", "PTXGEN_HAS_MULTIMEM_RED_ASYNC", true); }
 
 } // namespace ptxgen
 #endif

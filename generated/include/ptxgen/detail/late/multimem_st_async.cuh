@@ -7,23 +7,20 @@
 #elif !defined(PTXGEN_MULTIMEM_ST_ASYNC_CUH)
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/sem.cuh"
 #include "../tags/scope.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm100_ptx930.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX930(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 9.3 (CUDA 13.3 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others...) {
+  PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", "PTXGEN_HAS_MULTIMEM_ST_ASYNC", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,8 +7,11 @@
 #elif !defined(PTXGEN_SPCOMPRESS_CUH)
 #define PTXGEN_SPCOMPRESS_CUH
 
+#include "../core.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
+#include "../../detail/gates/sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 0
 #define PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4 0
@@ -16,17 +19,14 @@
 #define PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107A_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107a with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107a,code=sm_107a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B2_SP_2_4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107A_PTX940("spcompress", "PTXGEN_HAS_SPCOMPRESS_B16_B4_SP_2_4", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,23 +7,20 @@
 #elif !defined(PTXGEN_ST_BULK_CUH)
 #define PTXGEN_ST_BULK_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/space.cuh"
+#include "../../detail/gates/sm100_ptx860.cuh"
 
 #define PTXGEN_HAS_ST_BULK 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100_PTX860(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100 or later with PTX 8.6 (CUDA 12.7 or later)", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("st.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
+  PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
 
 } // namespace ptxgen
 #endif

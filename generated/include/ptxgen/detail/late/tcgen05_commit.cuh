@@ -7,9 +7,13 @@
 #elif !defined(PTXGEN_TCGEN05_COMMIT_CUH)
 #define PTXGEN_TCGEN05_COMMIT_CUH
 
+#include "../core.cuh"
 #include "../addresses.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
+#include "../../detail/gates/sm107f_ptx940.cuh"
 
 #define PTXGEN_HAS_TCGEN05_COMMIT 0
 #define PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST 0
@@ -19,26 +23,18 @@
 #define PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,10 +7,13 @@
 #elif !defined(PTXGEN_TCGEN05_CP_CUH)
 #define PTXGEN_TCGEN05_CP_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B 0
 #define PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32 0
@@ -32,31 +35,42 @@
 #define PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_4X256B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_128X128B_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_02_13_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_64X128B_WARPX2_01_23_B8X16_B4X16_P64", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B6X16_P32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.cp", "PTXGEN_HAS_TCGEN05_CP_32X128B_WARPX4_B8X16_B4X16_P64", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,30 +7,22 @@
 #elif !defined(PTXGEN_TCGEN05_DEALLOC_CUH)
 #define PTXGEN_TCGEN05_DEALLOC_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
+#include "../../detail/gates/tcgen05_ptx940.cuh"
 
 #define PTXGEN_HAS_TCGEN05_DEALLOC 0
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc", true); }
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_5C768E(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.dealloc", "PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE", true); }
 
 } // namespace ptxgen
 #endif

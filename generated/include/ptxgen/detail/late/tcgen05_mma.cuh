@@ -7,9 +7,11 @@
 #elif !defined(PTXGEN_TCGEN05_MMA_CUH)
 #define PTXGEN_TCGEN05_MMA_CUH
 
+#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/kind.cuh"
 #include "../tags/collector_a.cuh"
@@ -17,20 +19,68 @@
 #include "../operands/tcgen05_instruction_descriptor.cuh"
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
+#include "../../detail/gates/sm107f_ptx940.cuh"
+#include "../../detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
+#include "../../detail/gates/tcgen05_ptx880.cuh"
+#include "../../detail/gates/sm100a_sm101a_ptx870_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_KIND_TI16 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B 0
 #define PTXGEN_HAS_TCGEN05_MMA_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_KIND_TI16 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_KIND_TI16 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_KIND_MXF4NVF4 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE 0
@@ -40,9 +90,13 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE 0
@@ -52,13 +106,38 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_KIND_MXF4NVF4 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_WITH_COLLECTOR_B_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE 0
@@ -68,10 +147,15 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD_WITH_KIND_MXF4NVF4 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE 0
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE 0
@@ -82,103 +166,130 @@
 #define PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...)
-#else
-#define PTXGEN_NEEDS_SM107F_PTX940(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_107f with PTX 9.4 (CUDA 13.4 or later); build with -gencode arch=compute_107f,code=sm_107f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_6FBDA5(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.9 or later); build with -gencode arch=compute_100f,code=sm_100f", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
-
-#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_21B5BB(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.8 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_TMEM_A", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_ASHIFT_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_DECOMPRESS_LUT_B_BLOCK32_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_1X_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_2_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK32_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX880("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_BLOCK16_TMEM_A_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_COLLECTOR_A_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX870_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.mma", "PTXGEN_HAS_TCGEN05_MMA_BLOCK_SCALE_VEC_4X_TMEM_A_COLLECTOR_A_DISCARD", true); }
 
 } // namespace ptxgen
 #endif

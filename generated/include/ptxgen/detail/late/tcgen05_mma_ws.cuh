@@ -7,7 +7,9 @@
 #elif !defined(PTXGEN_TCGEN05_MMA_WS_CUH)
 #define PTXGEN_TCGEN05_MMA_WS_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/kind.cuh"
 #include "../tags/collector.cuh"
@@ -15,84 +17,180 @@
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tcgen05_zero_columns.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD_WITH_KIND_TI16 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B1_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B2_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B3_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B0_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B1_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B2_DISCARD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_FILL", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_USE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_LASTUSE", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws", "PTXGEN_HAS_TCGEN05_MMA_WS_TMEM_A_COLLECTOR_B3_DISCARD", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,7 +7,9 @@
 #elif !defined(PTXGEN_TCGEN05_MMA_WS_SP_CUH)
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../tags/kind.cuh"
 #include "../tags/collector.cuh"
@@ -15,20 +17,20 @@
 #include "../operands/tcgen05_matrix_descriptor.cuh"
 #include "../operands/tcgen05_zero_columns.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_WITH_KIND_TI16 0
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_I8 0
+#define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A_WITH_KIND_TI16 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.mma.ws.sp", "PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A", true); }
 
 } // namespace ptxgen
 #endif

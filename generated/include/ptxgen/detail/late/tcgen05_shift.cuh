@@ -7,21 +7,18 @@
 #elif !defined(PTXGEN_TCGEN05_SHIFT_CUH)
 #define PTXGEN_TCGEN05_SHIFT_CUH
 
+#include "../core.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../tags/cta_group.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/sm100a_sm101a_ptx860_or_sm103a_ptx880_or_sm107a_ptx940.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100A_ETC_EE8A42(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others...) {
+  PTXGEN_NEEDS_SM100A_SM101A_PTX860_OR_SM103A_PTX880_OR_SM107A_PTX940("tcgen05.shift", "PTXGEN_HAS_TCGEN05_SHIFT_DOWN", true); }
 
 } // namespace ptxgen
 #endif

@@ -7,10 +7,13 @@
 #elif !defined(PTXGEN_TCGEN05_ST_CUH)
 #define PTXGEN_TCGEN05_ST_CUH
 
+#include "../core.cuh"
 #include "../constants.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
 #include "../operands/tmem_address.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B 0
 #define PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B 0
@@ -24,23 +27,26 @@
 #define PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X128B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X256B_UNPACK_16B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_32X32B_UNPACK_16B", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.st", "PTXGEN_HAS_TCGEN05_ST_16X32BX2_UNPACK_16B", true); }
 
 } // namespace ptxgen
 #endif

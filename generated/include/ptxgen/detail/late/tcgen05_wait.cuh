@@ -7,22 +7,20 @@
 #elif !defined(PTXGEN_TCGEN05_WAIT_CUH)
 #define PTXGEN_TCGEN05_WAIT_CUH
 
+#include "../core.cuh"
 #include "../holders.cuh"
 #include "../registers.cuh"
+#include "../refusal.cuh"
+#include "../../detail/gates/tcgen05_ptx860.cuh"
 
 #define PTXGEN_HAS_TCGEN05_WAIT_LD 0
 #define PTXGEN_HAS_TCGEN05_WAIT_ST 0
 
 namespace ptxgen {
-
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...)
-#else
-#define PTXGEN_NEEDS_SM100F_ETC_C63491(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
-#endif
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
-template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_LD", true); }
+template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others...) {
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.wait", "PTXGEN_HAS_TCGEN05_WAIT_ST", true); }
 
 } // namespace ptxgen
 #endif

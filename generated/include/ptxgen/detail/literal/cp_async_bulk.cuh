@@ -4,4 +4,4 @@
 
 #define PTXGEN_FORMS_7258D17A(what) \
   if constexpr (ReportMechanism == dot_report_mechanism::none) { PTXGEN_FORM("") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("") }

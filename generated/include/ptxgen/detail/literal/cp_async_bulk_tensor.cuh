@@ -4,4 +4,4 @@
 
 #define PTXGEN_FORMS_25167B2A(what) \
   if constexpr (CtaGroup == dot_cta_group::none) { PTXGEN_FORM("") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("") }

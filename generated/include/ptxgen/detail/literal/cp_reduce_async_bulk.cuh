@@ -8,25 +8,25 @@
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::inc) { PTXGEN_FORM("", "", ".inc") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::min) { PTXGEN_FORM("", "", ".min") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", ".add") }
 
 #define PTXGEN_FORMS_4D81AB66(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::add) { PTXGEN_FORM("", "", ".add") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::min) { PTXGEN_FORM("", "", ".min") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", ".add") }
 
 #define PTXGEN_FORMS_EC554236(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "") }
 
 #define PTXGEN_FORMS_4E738675(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::max) { PTXGEN_FORM("", "", ".max") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::min) { PTXGEN_FORM("", "", ".min") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", ".max") }
 
 #define PTXGEN_FORMS_0794A180(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::and_op) { PTXGEN_FORM("", "", ".and") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::or_op) { PTXGEN_FORM("", "", ".or") } else \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Op == dot_op::xor_op) { PTXGEN_FORM("", "", ".xor") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", ".and") }

@@ -17,7 +17,7 @@
   if constexpr (Sem == dot_sem::sc && Scope == dot_scope::cluster) { PTXGEN_FORM(".sc", ".cluster") } else \
   if constexpr (Sem == dot_sem::sc && Scope == dot_scope::gpu) { PTXGEN_FORM(".sc", ".gpu") } else \
   if constexpr (Sem == dot_sem::sc && Scope == dot_scope::sys) { PTXGEN_FORM(".sc", ".sys") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".acq_rel", ".cta") }
 
 #define PTXGEN_FORMS_D0A6EDC4(what) \
   if constexpr (Space == dot_space::global) { PTXGEN_FORM(".global") } else \

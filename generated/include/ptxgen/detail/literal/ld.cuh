@@ -52,7 +52,7 @@
   if constexpr (Sem == dot_sem::volatile_ && Scope == dot_scope::none && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_128B) { PTXGEN_FORM(".volatile", "", "", "", "", ".L2::128B") } else \
   if constexpr (Sem == dot_sem::volatile_ && Scope == dot_scope::none && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B) { PTXGEN_FORM(".volatile", "", "", "", "", ".L2::256B") } else \
   if constexpr (Sem == dot_sem::volatile_ && Scope == dot_scope::none && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".volatile", "", ".global", "", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "", "", "", "") }
 
 #define PTXGEN_FORMS_A9DA49B0(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) { PTXGEN_FORM("", "", "") } else \
@@ -78,7 +78,7 @@
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::cs) { PTXGEN_FORM("", ".cs") } else \
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::lu) { PTXGEN_FORM("", ".lu") } else \
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::cv) { PTXGEN_FORM("", ".cv") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "") }
 
 #define PTXGEN_FORMS_8B41EBCD(what) \
   if constexpr (CopHint == dot_cop::none) { PTXGEN_FORM("") } else \
@@ -133,7 +133,7 @@
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".gpu", ".global", "", "", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".sys", "", "", "", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".sys", ".global", "", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "", "", "", "") }
 
 #define PTXGEN_FORMS_B9155E0A(what) \
   if constexpr (CopHint == dot_cop::none && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM("", "", "") } else \
@@ -150,7 +150,7 @@
   if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".cs", "", "") } else \
   if constexpr (CopHint == dot_cop::lu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".lu", "", "") } else \
   if constexpr (CopHint == dot_cop::cv && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".cv", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "") }
 
 #define PTXGEN_FORMS_E9514F2C(what) \
   if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".acquire", ".cta", "", "") } else \
@@ -161,9 +161,9 @@
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".cluster", "", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::gpu && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".gpu", "", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Scope == dot_scope::sys && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".relaxed", ".sys", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".acquire", ".cta", "", "") }
 
 #define PTXGEN_FORMS_E07704B6(what) \
   if constexpr (Sem == dot_sem::relaxed && Space == dot_space::none) { PTXGEN_FORM(".relaxed", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Space == dot_space::global) { PTXGEN_FORM(".relaxed", ".global") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".relaxed", "") }

@@ -15,4 +15,4 @@
   if constexpr (CopHint == dot_cop::ca && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".ca", "", "") } else \
   if constexpr (CopHint == dot_cop::cg && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".cg", "", "") } else \
   if constexpr (CopHint == dot_cop::cs && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none) { PTXGEN_FORM(".cs", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "") }

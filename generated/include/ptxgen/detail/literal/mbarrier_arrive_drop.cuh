@@ -5,4 +5,4 @@
 #define PTXGEN_FORMS_B80E6C64(what) \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::cta) { PTXGEN_FORM(".release", ".cta") } else \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::cluster) { PTXGEN_FORM(".release", ".cluster") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".release", ".cta") }

@@ -5,10 +5,10 @@
 #define PTXGEN_FORMS_FDE32009(what) \
   if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta) { PTXGEN_FORM(".acquire", ".cta") } else \
   if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster) { PTXGEN_FORM(".acquire", ".cluster") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".acquire", ".cta") }
 
 #define PTXGEN_FORMS_03C08822(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none) { PTXGEN_FORM("", "") } else \
   if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cta) { PTXGEN_FORM(".acquire", ".cta") } else \
   if constexpr (Sem == dot_sem::acquire && Scope == dot_scope::cluster) { PTXGEN_FORM(".acquire", ".cluster") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "") }

@@ -41,7 +41,7 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".release", ".sys", ".global", "", "") } else \
   if constexpr (Sem == dot_sem::volatile_ && Scope == dot_scope::none && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".volatile", "", "", "", "") } else \
   if constexpr (Sem == dot_sem::volatile_ && Scope == dot_scope::none && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".volatile", "", ".global", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "", "", "") }
 
 #define PTXGEN_FORMS_0919D965(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) { PTXGEN_FORM("", "", "") } else \
@@ -65,7 +65,7 @@
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::cs) { PTXGEN_FORM("", ".cs") } else \
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::wb) { PTXGEN_FORM("", ".wb") } else \
   if constexpr (Sem == dot_sem::none && CopHint == dot_cop::wt) { PTXGEN_FORM("", ".wt") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "") }
 
 #define PTXGEN_FORMS_D9C14E64(what) \
   if constexpr (Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM("", "", "", "", "") } else \
@@ -104,9 +104,9 @@
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::gpu && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".release", ".gpu", ".global", "", "") } else \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Space == dot_space::none && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".release", ".sys", "", "", "") } else \
   if constexpr (Sem == dot_sem::release && Scope == dot_scope::sys && Space == dot_space::global && CopHint == dot_cop::none && L1Hint == dot_L1::none) { PTXGEN_FORM(".release", ".sys", ".global", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", "", "", "", "") }
 
 #define PTXGEN_FORMS_E07704B6(what) \
   if constexpr (Sem == dot_sem::relaxed && Space == dot_space::none) { PTXGEN_FORM(".relaxed", "") } else \
   if constexpr (Sem == dot_sem::relaxed && Space == dot_space::global) { PTXGEN_FORM(".relaxed", ".global") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".relaxed", "") }

@@ -6,4 +6,4 @@
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::trap) { PTXGEN_FORM("", ".trap") } else \
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::clamp) { PTXGEN_FORM("", ".clamp") } else \
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::zero) { PTXGEN_FORM("", ".zero") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", ".trap") }

@@ -6,7 +6,7 @@
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::trap) { PTXGEN_FORM("", ".trap") } else \
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::clamp) { PTXGEN_FORM("", ".clamp") } else \
   if constexpr (CopHint == dot_cop::none && SurfaceBoundsHint == dot_surface_bounds::zero) { PTXGEN_FORM("", ".zero") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM("", ".trap") }
 
 #define PTXGEN_FORMS_58428E73(what) \
   if constexpr (SurfaceBoundsHint == dot_surface_bounds::trap) { PTXGEN_FORM(".trap") } else \

@@ -29,7 +29,7 @@
   if constexpr (Types == dot_video_types::s32_u32_s32 && VideoSaturationHint == dot_video_saturation::none) { PTXGEN_FORM(".s32.u32.s32", "") } else \
   if constexpr (Types == dot_video_types::s32_s32_u32 && VideoSaturationHint == dot_video_saturation::none) { PTXGEN_FORM(".s32.s32.u32", "") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none) { PTXGEN_FORM(".s32.s32.s32", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".u32.u32.u32", "") }
 
 #define PTXGEN_FORMS_A494DD6C(what) \
   if constexpr (Types == dot_video_types::u32_u32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoOpHint == dot_video_op::add) { PTXGEN_FORM(".u32.u32.u32", "", ".add") } else \
@@ -56,4 +56,4 @@
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoOpHint == dot_video_op::add) { PTXGEN_FORM(".s32.s32.s32", "", ".add") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoOpHint == dot_video_op::min) { PTXGEN_FORM(".s32.s32.s32", "", ".min") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoOpHint == dot_video_op::max) { PTXGEN_FORM(".s32.s32.s32", "", ".max") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".u32.u32.u32", "", ".add") }

@@ -35,7 +35,7 @@
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::shr7) { PTXGEN_FORM(".s32.s32.s32", "", ".shr7") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::shr15) { PTXGEN_FORM(".s32.s32.s32", "", ".shr15") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::sat && VideoModeHint == dot_video_mode::none) { PTXGEN_FORM(".s32.s32.s32", ".sat", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".u32.u32.u32", "", "") }
 
 #define PTXGEN_FORMS_143580D5(what) \
   if constexpr (Types == dot_video_types::u32_u32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::none) { PTXGEN_FORM(".u32.u32.u32", "", "") } else \
@@ -46,4 +46,4 @@
   if constexpr (Types == dot_video_types::s32_u32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::none) { PTXGEN_FORM(".s32.u32.s32", "", "") } else \
   if constexpr (Types == dot_video_types::s32_s32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::none) { PTXGEN_FORM(".s32.s32.u32", "", "") } else \
   if constexpr (Types == dot_video_types::s32_s32_s32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::none) { PTXGEN_FORM(".s32.s32.s32", "", "") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".u32.u32.u32", "", "") }

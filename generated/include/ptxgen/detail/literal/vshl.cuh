@@ -11,4 +11,4 @@
   if constexpr (Types == dot_video_types::s32_u32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::wrap) { PTXGEN_FORM(".s32.u32.u32", "", ".wrap") } else \
   if constexpr (Types == dot_video_types::s32_s32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::clamp) { PTXGEN_FORM(".s32.s32.u32", "", ".clamp") } else \
   if constexpr (Types == dot_video_types::s32_s32_u32 && VideoSaturationHint == dot_video_saturation::none && VideoModeHint == dot_video_mode::wrap) { PTXGEN_FORM(".s32.s32.u32", "", ".wrap") } else \
-  { PTXGEN_NEEDS_SPLICING(what); }
+  { PTXGEN_NEEDS_SPLICING(what); PTXGEN_FORM(".u32.u32.u32", "", ".clamp") }
