@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ptxgen.diff.changes import Diff
     from ptxgen.emit.environment import Templates
     from ptxgen.emit.files import Renderer
+    from ptxgen.emit.python import Packages
     from ptxgen.find import Answer, Finder
     from ptxgen.lint.linter import LintReport
     from ptxgen.verify.report import Report
@@ -82,6 +83,12 @@ class Project:
 
         return Renderer(self.catalog.tables, self.style, self.templates)
 
+    @cached_property
+    def packages(self) -> Packages:
+        from ptxgen.emit.python import Packages
+
+        return Packages(self.style, self.templates)
+
     def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
         """The named instructions; by default those of the `only` or else the `instructions` setting, or all."""
         stems = []
@@ -122,19 +129,20 @@ class Project:
             yield lowered
 
     def files(self, progress: Progress = _silent) -> list[tree.File]:
-        """The headers, docs and schemas, without those that list all instructions."""
+        """The headers, Python packages, docs and schemas, without those that list all instructions."""
         from ptxgen.emit import generic, portable
 
         renderer = self.renderer
         own = (
             file
             for lowered in self._announced(progress)
-            for file in (*renderer.headers(lowered), *renderer.docs(lowered))
+            for file in (*renderer.headers(lowered), *renderer.docs(lowered), *self.packages.of_instruction(lowered))
         )
         stems = [each.instruction.stem for each in self._rendered]
         extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
         support = renderer.support([lowered.instruction for lowered in self._rendered])
-        return list({file.path: file for file in (*support, *own, *extras)}.values())
+        files = (*support, *self.packages.support(self.catalog), *own, *extras)
+        return list({file.path: file for file in files}.values())
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""
@@ -166,13 +174,13 @@ class Project:
     def _update_tree(self, out: Path, files: list[tree.File], check: bool) -> tree.Changes:
         """Adds the listings, which with the `only` setting depend on what the folder holds, and prunes."""
         listed = [each.instruction for each in self._rendered]
-        present = tree.owned(out, [f"include/{self.style.prefix}", "docs", "schema"])
+        present = tree.owned(out, [f"include/{self.style.prefix}", "docs", "schema", *self.packages.folders])
         stems = {path: PurePosixPath(source).stem.replace(".", "_") for path, source in present.items()}
         chosen, there = {each.stem for each in listed}, set(stems.values()) & set(self.catalog.stems)
         if self.settings.only and there - chosen:
             present = {path: source for path, source in present.items() if stems[path] in chosen}
             listed = [] if chosen <= there else self.catalog.instructions(sorted(there | chosen))
-        files += self.renderer.listings(listed) if listed else []
+        files += [*self.renderer.listings(listed), *self.packages.listings(listed)] if listed else []
         return tree.synchronise(out, files, present, check)
 
     @cached_property

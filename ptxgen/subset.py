@@ -24,6 +24,11 @@ def with_rows(variant: Variant, rows: Collection[Row]) -> Variant:
     return _Part(**{field.name: getattr(variant, field.name) for field in fields(Variant)}, kept=tuple(rows))
 
 
+def whole(variant: Variant) -> Variant:
+    """The variant with all the rows that its rules allow."""
+    return with_rows(variant, variant.product.rows()) if isinstance(variant, _Part) else variant
+
+
 def on_targets(instruction: Instruction, targets: Collection[str]) -> Instruction | None:
     """The instruction with the forms that at least one of the targets has; None if there is no such form."""
     variants = []

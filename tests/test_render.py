@@ -43,7 +43,7 @@ def test_only_changed_files_are_touched(tmp_path):
     for path in (files := [path for path in (tmp_path / "out").rglob("*") if path.is_file()]):
         os.utime(path, (0, 0))
     specs.project(tmp_path, clz=CLZ + "requires: sm_80\n").render()
-    assert {path.name for path in files if path.stat().st_mtime} == {"clz.cuh", "clz.inc", "by-target.rst"}
+    assert {path.name for path in files if path.stat().st_mtime} == {"clz.cuh", "clz.py", "clz.inc", "by-target.rst"}
 
 
 def test_only_its_own_stale_files_are_removed(tmp_path):
@@ -56,6 +56,7 @@ def test_only_its_own_stale_files_are_removed(tmp_path):
         "docs/clz.rst",
         "docs/fragments/clz.inc",
         "include/ptxgen/clz.cuh",
+        *(f"python/ptxgen_{dsl}/{file}" for dsl in ("cute", "triton") for file in ("_stubs/clz.pyi", "_tables/clz.py")),
     )
     assert (headers / "mine.cuh").exists() and (headers / "copy.cuh").exists() and not (headers / "clz.cuh").exists()
 

@@ -36,6 +36,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            extensions=["jinja2.ext.do"],
         )
         self._environment.globals["list_lengths"] = asm.LIST_LENGTHS
         self._environment.filters.update(

@@ -29,6 +29,7 @@ class _Level:
     rules: list[Rule] = field(default_factory=list)
     requirements: list[Requirement] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    elementwise: Condition | None = None
 
 
 def instruction(document: Document, source: str, tables: Tables, checked: bool = True) -> Instruction:
@@ -104,6 +105,9 @@ class _Reader:
             level.lets["effect"] = self.let("effect", spec.effect, (*keys, "effect"))
         if spec.carry_flag:
             level.lets[CARRY_FLAG] = self.let(CARRY_FLAG, spec.carry_flag, (*keys, "carry_flag"))
+        if spec.elementwise:
+            with self.problems.at():
+                level.elementwise = self.condition(spec.elementwise, self.at(*keys, "elementwise"))
         for name, text in spec.operands.items():
             with self.problems.at(where := self.at(*keys, "operands", name)):
                 declaration = level.declarations[name] = operands.parse(name, text, where)
@@ -240,6 +244,7 @@ def _variant(
         (*shared.requirements, *own.requirements, *_common_requirements(product, fixed, where, tables)),
         tuple(own.calls or shared.calls),
         tables,
+        elementwise=own.elementwise or shared.elementwise,
     )
 
 

@@ -23,7 +23,7 @@ def number_in(value: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class _Bound:
+class Bound:
     comparison: str
     limit: int
 
@@ -91,6 +91,6 @@ def _term(text: str) -> Term:
     if comparison in _ORDER:
         if not re.fullmatch(r"[0-9]{1,9}", right):
             raise Invalid(f"{text!r} compares with something that is not a number")
-        return Term(name, _Bound(comparison, int(right)), not negated)
+        return Term(name, Bound(comparison, int(right)), not negated)
     values = frozenset("" if value == "none" else value.removeprefix(".") for value in right.split("|"))
     return Term(name, values, (comparison == "=") != negated)

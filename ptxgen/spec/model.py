@@ -118,6 +118,7 @@ class Variant:
     least_effect: str = "pure"  # what its statements need, where the spec declares less
     hazards: tuple[Hazard, ...] = ()  # all of its instruction's
     protocol: tuple[Fact, ...] = ()  # the same
+    elementwise: Condition | None = None  # the forms that Triton may have, where the spec says
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -290,7 +291,7 @@ class Form:
         """The statements, repeats unrolled. The slots in `unfilled` stay open."""
         lookup, lines = self.variant.product.lookup(self.row), []
         for repeat, sources in itertools.groupby(self.variant.statements, lambda statement: statement.repeat):
-            for scope, source in itertools.product(self._scopes(repeat, lookup), sources):
+            for scope, source in itertools.product(self.scopes(repeat) if repeat else [lookup], sources):
                 guard, opcode, operands = (
                     tuple(self.fill(pieces, scope, unfilled))
                     for pieces in (source.guard, source.opcode, source.operands)
@@ -298,7 +299,9 @@ class Form:
                 lines.append(Line(source.label, guard, opcode, operands, source))
         return lines
 
-    def _scopes(self, repeat: syntax.Repeat | None, lookup: Lookup) -> list[Lookup]:
+    def scopes(self, repeat: syntax.Repeat | None) -> list[Lookup]:
+        """The value of every name, for each time that a statement is repeated."""
+        lookup = self.variant.product.lookup(self.row)
         if repeat is None:
             return [lookup]
         first, last = (int(end.evaluate(lookup, self.variant.tables.types)) for end in (repeat.first, repeat.last))

@@ -64,6 +64,9 @@ class Shared(Closed):
     requires: Cases | None = Field(None, description="Targets and PTX version, always or under a condition.")
     effect: Cases | None = Field(None, description="pure, collective, stateful or memory.")
     carry_flag: Cases | None = Field(None, description="in, out or inout: whether the carry flag is read or written.")
+    elementwise: Text | None = Field(
+        None, description="The forms that Triton may run once for each copy of an element."
+    )
     call: Text | list[Text] | None = Field(None, description="The C++ calls, where the naming rule is not wanted.")
 
 

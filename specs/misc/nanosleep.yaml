@@ -4,6 +4,7 @@ instruction: nanosleep
 summary: Suspends the calling thread for about the given time.
 manual: miscellaneous-instructions-nanosleep
 effect: stateful
+elementwise: always
 requires: sm_70 ptx 6.3
 operands:
   nanoseconds: u32 -- How long to sleep.

@@ -7,6 +7,7 @@ description: |
   A policy gives its first priority to some accesses and its second to the rest. Without a second priority, the rest
   leave the line's priority as it is.
 effect: pure
+elementwise: always
 requires: sm_80 ptx 7.4
 modifiers:
   primary: L2::evict_last L2::evict_normal L2::evict_first L2::evict_unchanged

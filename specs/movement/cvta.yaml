@@ -7,6 +7,7 @@ description: |
   Wrappers convert their own operands, and `to_shared` gives a typed 32-bit address, so this is for addresses that are
   kept as numbers. The `.u32` forms belong to 32-bit programs, which no supported toolkit builds.
 effect: pure
+elementwise: space!=local
 modifiers:
   space: global shared shared::cluster local const param
 requires:

@@ -11,6 +11,7 @@ description: |
   Eviction and prefetch hints, cache policies and 32-byte loads are for global memory, and the `L2` eviction hints for
   32-byte loads alone. Read-only data can go through `ld_nc`.
 effect: memory
+elementwise: space=none|global and not sem
 modifiers:
   sem: volatile relaxed acquire
   scope: cta cluster gpu sys

@@ -6,6 +6,7 @@ manual: data-movement-and-conversion-instructions-ld-global-nc
 description: |
   Types, vectors and hints are those of `ld`. As the state space is a tag, the call is `ld_nc(space_global, addr)`.
 effect: memory
+elementwise: always
 modifiers:
   space: global
   cop: ca cg cs

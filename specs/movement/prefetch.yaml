@@ -6,6 +6,7 @@ manual: data-movement-and-conversion-instructions-prefetch-prefetchu
 description: |
   `prefetch_L1` and `prefetch_L2` without a space tag mean global memory; `space_generic` selects generic addressing.
 effect: memory
+elementwise: space!=local
 operands:
   addr: <space> const void* -- Any byte of the line.
 protocol: unordered

@@ -10,6 +10,9 @@ description: |
   `%perctamemoryoffset` and `%perctamemorysize` have no wrappers. ptxas refuses them unless the kernel's own declaration
   has the `.minperctamemory` directive, which inline asm cannot put there.
 effect: pure
+elementwise: reg=ntid|ctaid|nctaid|nwarpid|nsmid|gridid|current_graph_exec or reg=dynamic_smem_size|total_smem_size
+  or reg=clusterid|nclusterid|cluster_ctaid|cluster_nctaid|cluster_ctarank|cluster_nctarank|is_explicit_cluster
+  or reg=aggr_smem_size|smid
 modifiers:
   axis: x y z
 operands:

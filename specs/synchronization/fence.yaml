@@ -11,6 +11,7 @@ description: |
   asynchronous, tensor maps have a third, and `fabric` operations reach an endpoint through a fourth. Only a proxy fence
   orders accesses on different paths.
 effect: memory
+elementwise: always
 requires: sm_70 ptx 6.0
 modifiers:
   sem: acquire release

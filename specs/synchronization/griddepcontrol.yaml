@@ -5,6 +5,7 @@ summary: Lets a grid start before the one ahead of it in the stream has ended.
 manual: parallel-synchronization-and-communication-instructions-griddepcontrol
 description: Both forms do nothing unless the later grid is launched with programmatic stream serialisation.
 effect: memory
+elementwise: always
 requires: sm_90 ptx 7.8
 protocol:
   - synchronizes if wait

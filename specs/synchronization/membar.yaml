@@ -5,6 +5,7 @@ summary: Orders the calling thread's memory accesses, as seen by the block, the 
 manual: parallel-synchronization-and-communication-instructions-membar
 description: It exists on every target. From sm_70 on it is `fence` with `sem_sc`, which is stronger than most code needs.
 effect: memory
+elementwise: always
 protocol:
   - synchronizes
   - proxy_fence async if async

@@ -1,0 +1,109 @@
+"""The Python call of a form, which is the same in both packages."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from ptxgen.cxx.leaves import Leaf
+from ptxgen.cxx.lowering import Site
+from ptxgen.dsl.runtime.tables import function_name, parameter_name
+from ptxgen.dsl.tabulate import is_elementwise, short_name
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
+
+
+@dataclass(frozen=True)
+class PythonCall:
+    function: str
+    inputs: tuple[Operand, ...]  # passed by position; a vector, or a value of 128 bits, is a tuple
+    keywords: Mapping[str, str]  # each value is Python source
+    outputs: tuple[Operand, ...]  # none is None, one is a value, several are a tuple; an `inout` is an input too
+    elementwise: bool  # whether plain Triton has it; CuTe DSL and Gluon have every form
+
+    def expression(self, spell: Callable[[Operand], str] | None = None, module: str = "ptx") -> str:
+        """`spell` gives each input's argument; by default its name, or a legal immediate."""
+        arguments = [*map(spell or _placeholder, self.inputs), *map("=".join, self.keywords.items())]
+        return f"{module}.{self.function}({', '.join(arguments)})"
+
+    def statement(self, spell: Callable[[Operand], str] | None = None, module: str = "ptx") -> str:
+        """The expression, assigned to the outputs' names."""
+        results = ", ".join(parameter_name(operand.name) for operand in self.outputs)
+        return f"{results} = {self.expression(spell, module)}" if results else self.expression(spell, module)
+
+
+def _placeholder(operand: Operand) -> str:
+    return str(operand.sample) if operand.role == "imm" else parameter_name(operand.name)
+
+
+def python_call(site: Site, pinned: bool = False) -> PythonCall:
+    """Without `pinned`, the arguments must have the form's own types, and addresses must be typed pointers.
+
+    With it, keywords also name what the arguments would tell, so that integers of either sign and plain addresses fit.
+    """
+    form, leaf, product = site.form, site.leaf, site.form.variant.product
+    passed = [operand for operand in inputs(leaf) if operand.role != "tie"]
+    told = set() if pinned else _told_by(passed, leaf)
+    named = product.sources(leaf.call.name.names) - leaf.tags if leaf.call.name else set()
+    keywords = {}
+    for name, slot in product.slots.items():
+        if not (value := form[name]) or any(operand.name == name for operand in passed):
+            continue
+        if name in leaf.tags:
+            is_only_space = len(slot.values) == 1 and slot.family and slot.family.name == "space"
+            if not (is_only_space and any(operand.space for operand in passed)):
+                keywords[parameter_name(name)] = literal(slot, value)
+        elif name not in told and name not in named and not is_in_name(value, leaf.function):
+            keywords[parameter_name(name)] = literal(slot, value)
+    keywords |= {parameter_name(operand.name): "True" for operand in optional_outputs(leaf)}
+    returned = tuple(operand for operand in outputs(leaf) if operand.role != "tie")
+    return PythonCall(function_name(leaf.function), tuple(passed), keywords, returned, is_elementwise(form))
+
+
+def _told_by(passed: list[Operand], leaf: Leaf) -> set[str]:
+    """The slots that the arguments' types and lengths give away."""
+    told = set()
+    for operand in passed:
+        declaration, type_ = leaf.variant.declarations[operand.name], operand.type
+        if type_ and type_.bits <= 64 and (type_.native or not operand.space):
+            told.update(declaration.body.names)
+        if declaration.count and not re.search(r"\b(min|max)\b", declaration.count.text):
+            told.update(declaration.count.names)
+    return told
+
+
+def optional_outputs(leaf: Leaf) -> list[Operand]:
+    """The results that a caller asks for with `name=True`, since the function may have forms without them."""
+    variant = leaf.variant
+    varies = len(variant.statements) == 1 and (variant.label or leaf.call.arguments)
+    return [
+        argument
+        for argument in leaf.arguments
+        if isinstance(argument, Operand) and argument.role == "out" and not argument.count
+        if varies or argument.name in variant.product.columns
+    ]
+
+
+def is_in_name(value: str, function: str) -> bool:
+    return f"_{re.sub(r'[.:_]+', '_', value)}_" in f"{function}_"
+
+
+def inputs(leaf: Leaf) -> list[Operand]:
+    """In the order of the C++ call."""
+    return [argument for argument in leaf.arguments if isinstance(argument, Operand) and argument.role != "out"]
+
+
+def outputs(leaf: Leaf) -> list[Operand]:
+    """In the order of the PTX."""
+    return [operand for operand in leaf.operands.values() if operand.role in ("out", "inout", "tie")]
+
+
+def literal(slot: Slot, value: str) -> str:
+    """The keyword's value for a modifier: `True` for a flag, `2` for `cta_group::2`, `"no_allocate"`, `"v4"`."""
+    if slot.flag:
+        return "True"
+    if slot.family and "::" in value:
+        value = short_name(slot.family, slot.family.by_spelling[value])
+    return value if re.fullmatch(r"0|[1-9][0-9]*", value) else json.dumps(value)

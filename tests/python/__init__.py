@@ -1,0 +1,1 @@
+"""The Python packages. `python -m tests.python` compiles a large sample of forms with the real kernel languages."""
