@@ -87,8 +87,8 @@ int main() {
   unsigned* board = nullptr;
   check(cudaMalloc(&board, 2 * 1056 * sizeof(unsigned)));
   bool met = true;
-  for (int blocks : {132, 264, 1056}) met &= compare("none", kernel<true, false>, kernel<false, false>, blocks, board);
-  for (int blocks : {132, 264, 1056}) met &= compare("exchange", kernel<true, true>, kernel<false, true>, blocks, board);
+  for (int blocks : {132, 264, 528, 1056}) met &= compare("none", kernel<true, false>, kernel<false, false>, blocks, board);
+  for (int blocks : {132, 264, 528, 1056}) met &= compare("exchange", kernel<true, true>, kernel<false, true>, blocks, board);
   check(cudaFree(board));
   return met ? 0 : 1;
 }

@@ -1,4 +1,4 @@
-"""Times the portable grid barrier beside cooperative_groups' grid sync, at 132, 264 and 1,056 blocks.
+"""Times the portable grid barrier beside cooperative_groups' grid sync, at 132 to 1,056 blocks.
 
 Run `python benchmarks/grid_barrier.py`. It needs nvcc and a GPU, and exits with 1 if ptxgen is slower at any size.
 """

@@ -41,7 +41,7 @@ def test_shuffles(module, size):
     checks.shuffles(module, 32, size)
 
 
-@pytest.mark.parametrize(("grid", "block"), [(114, 256), ((4, 19, 6), (8, 4, 4))])
+@pytest.mark.parametrize(("grid", "block"), [(114, 256), ((4, 19, 6), (8, 4, 4)), (1000, 64)])
 def test_100000_barriers(module, grid, block):
     checks.rounds(module, np.zeros(1, np.uint32), 100_000, grid, block)
 

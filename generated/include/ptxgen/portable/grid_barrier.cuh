@@ -28,7 +28,8 @@ public:
     // The blocks' shares add up to one lap, so the counter's top bit changes when the last block arrives, and the
     // other bits are zero again.
     const index3 grid = grid_shape(), block = block_index();
-    const uint32_t share = (block.x | block.y | block.z) == 0 ? lap + 1 - grid.x * grid.y * grid.z : 1;
+    const uint32_t blocks = grid.x * grid.y * grid.z;
+    const uint32_t share = (block.x | block.y | block.z) == 0 ? lap + 1 - blocks : 1;
     // The offset is 0 in the one thread that uses it. Given an address that it knows to be the same in every lane,
     // ptxas would first gather the warp's additions into one, and that costs more than it can save here.
     const uint32_t offset = thread_index().z;
@@ -36,7 +37,7 @@ public:
     block_sync();
     if (speaks_for_block) {
       const uint32_t before = atomic_fetch_add(counter_ + offset, share, order::acq_rel, S{});
-      if (same_lap(before, before + share)) wait<S>(before); // the last block has nothing to wait for
+      if (same_lap(before, before + share)) wait<S>(before + share, blocks); // the last block has nothing to wait for
     }
     block_sync();
   }
@@ -45,20 +46,36 @@ public:
 private:
 #ifdef PTXGEN_DEVICE
   static constexpr uint32_t lap = 1u << 31;
+  static constexpr uint32_t crowd = 384; // from this many blocks on, polling without a pause slows the arrivals
 
   PTXGEN_DEVICE static bool same_lap(uint32_t a, uint32_t b) { return (a ^ b) < lap; }
 
+  /// How many blocks have yet to arrive, by the counter. The first block's share takes it close to the lap's end.
+  PTXGEN_DEVICE static uint32_t missing(uint32_t counter, uint32_t blocks) {
+    const uint32_t in_lap = counter % lap;
+    return (in_lap < blocks ? blocks : lap) - in_lap;
+  }
+
   // Each acquiring load empties a cache. Where a fence can acquire without releasing, one of those is cheaper.
   template <class S>
-  PTXGEN_DEVICE void wait(uint32_t before) const {
+  PTXGEN_DEVICE void wait(uint32_t arrived, [[maybe_unused]] uint32_t blocks) const {
 #if PTXGEN_AMD
-    while (same_lap(before, atomic_load(counter_, order::relaxed, S{}))) __builtin_amdgcn_s_sleep(1);
+    while (same_lap(arrived, atomic_load(counter_, order::relaxed, S{}))) __builtin_amdgcn_s_sleep(1);
     portable::fence(order::acquire, S{});
 #elif PTXGEN_SM >= 90 && PTXGEN_PTX >= 860 && !PTXGEN_CLANG // under clang the PTX version is a guess
-    while (same_lap(before, atomic_load(counter_, order::relaxed, S{}))) {}
+    if (blocks < crowd) {
+      while (same_lap(arrived, atomic_load(counter_, order::relaxed, S{}))) {}
+    } else {
+      // Polls queue with the arrivals at the counter's cache line. So wait a cycle for each block that is missing.
+      uint32_t seen = arrived;
+      do {
+        for (const uint32_t start = get_sreg_clock(); get_sreg_clock() - start < missing(seen, blocks);) {}
+        seen = atomic_load(counter_, order::relaxed, S{});
+      } while (same_lap(arrived, seen));
+    }
     detail::ptx_fence<sem_acquire_t, S>();
 #else
-    while (same_lap(before, atomic_load(counter_, order::acquire, S{}))) {}
+    while (same_lap(arrived, atomic_load(counter_, order::acquire, S{}))) {}
 #endif
   }
 #endif
