@@ -6,20 +6,16 @@
 // blocks of a cluster take tiles that lie one above the other, so each fetches half of their common B and multicasts it.
 #pragma once
 
-#include <cuda.h>
-#include <cuda_bf16.h>
-#include <cudaTypedefs.h>
-
 #include <ptxgen/cvt.cuh>
 #include <ptxgen/ptx.cuh>
 #include <ptxgen/wgmma_mma_async/wgmma_mma_async_f32_bf16_bf16.cuh>
 
 #include "check.cuh"
+#include "tensor_map.cuh"
 
 namespace gemm {
 
 namespace ptx = ptxgen;
-using bf16 = __nv_bfloat16;
 
 constexpr int tile_m = 128, tile_n = 256, tile_k = 64; // a row of 64 elements is one 128-byte swizzle wide
 constexpr int stages = 4, consumers = 2, cluster = 2, warpgroup = 128;
@@ -154,20 +150,6 @@ __global__ void __cluster_dims__(cluster) __launch_bounds__(threads, 1) kernel(
 
   ptx::barrier_cluster_arrive(); // the other block may still arrive on this block's barriers
   ptx::barrier_cluster_wait();
-}
-
-/// Describes a row-major matrix that is copied in boxes of `box_rows` x 64.
-inline CUtensorMap tensor_map(const bf16* matrix, int height, int width, int box_rows) {
-  void* encode;
-  CHECK(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault));
-  const cuuint64_t size[] = {cuuint64_t(width), cuuint64_t(height)}, stride[] = {width * sizeof(bf16)};
-  const cuuint32_t box[] = {64, cuuint32_t(box_rows)}, step[] = {1, 1};
-  CUtensorMap map;
-  CHECK(reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(encode)(
-    &map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<bf16*>(matrix), size, stride, box, step,
-    CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
-  return map;
 }
 
 inline void multiply(const bf16* a, const bf16* b, bf16* c, int m, int n, int k) {

@@ -6,6 +6,7 @@ import fnmatch
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from ptxgen.cxx import availability, calls, cautions
 from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.emit import single, tree
-from ptxgen.errors import InputError, Invalid, Problem
+from ptxgen.errors import InputError, Invalid, Problem, unknown
 from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog, forms_by_id
@@ -283,6 +284,8 @@ class Project:
         tables = self.catalog.tables
         if meaning := meanings.named(name, tables):
             return self.templates.render("text/type.txt.j2", entry=meanings.entry(meaning, tables, self.style))
+        if name.replace(".", "_") not in self.catalog.stems and get_close_matches(name, tables.meanings, cutoff=0.8):
+            raise InputError.of(unknown("instruction or operand type", name, [*self.catalog.stems, *tables.meanings]))
         (lowered,) = self.lowered([self.catalog.instruction(name).name])
         instruction = lowered.instruction
         types = meanings.used_by([instruction], tables)

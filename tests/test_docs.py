@@ -298,7 +298,7 @@ def test_examples_need_only_their_own_header(instructions):
     for each in instructions:
         headers = [f"{each.stem}.cuh", *re.findall(r"#include <ptxgen/(.*)>", each.example)]
         known = set().union(*(declared(INCLUDE / header) for header in headers))
-        code = re.sub("//.*", "", each.example)
+        code = re.sub("//.*|#include.*", "", each.example)
         used = set(re.findall(r"\bptx(?:gen)?::(\w+)", code))
         if "using namespace ptxgen" in code:
             used |= ours.intersection(re.findall(r"\w+_\w+|\w+(?=\()", code))

@@ -12,7 +12,7 @@ from ptxgen.spec.fields import WORD
 from ptxgen.spec.meanings import Case, Descriptor, Field, Place, Shortcut, Value, Values
 from ptxgen.spec.tables import Family
 
-_HALVES = ("low", "high")
+_HALVES = ("low_", "high_")  # no field's name ends in an underscore
 
 
 def _shifted(value: str, left: int) -> str:
@@ -67,7 +67,7 @@ class _Builder:
 
 
 class RunTimeBuilder(_Builder):
-    """For a descriptor whose constructor takes its fields. It keeps 32-bit halves, called `low` and `high`."""
+    """For a descriptor whose constructor takes its fields. It keeps its bits in 32-bit halves."""
 
     def half(self, place: Place) -> str:
         return _HALVES[place.spans[0][0] // WORD]

@@ -195,8 +195,10 @@ def _register(column: list[Operand], pointee: str, template: list[str]) -> Param
     template += [f"class {type_}"] if checked else []
     count = names.camel(name) + "Count" if len({operand.count for operand in column}) > 1 else ""
     template += [f"int {count}"] if count else []
+    # A number must not be converted to the integer type that holds its format's bits in memory.
+    follows_pointer = not concrete and not checked and all(map(typed.has_format, column))
     declaration = {
-        "value": f"{type_} {name}",
+        "value": f"detail::value_for<{type_}> {name}" if follows_pointer else f"{type_} {name}",
         "reference": f"{type_}& {name}",
         "array": f"const {type_} (&{name})[{count or first.count}]",
         "array reference": f"{type_} (&{name})[{count or first.count}]",

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from ptxgen.cxx import descriptors
+from ptxgen.cxx import descriptors, names
 from ptxgen.cxx.names import Style
 from ptxgen.emit.tree import File
-from ptxgen.errors import listing
+from ptxgen.errors import InputError, listing
 from ptxgen.spec.meanings import Case, Descriptor, Field, Label, Meaning, Place, Value
 from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
@@ -39,6 +39,10 @@ def headers(renderer: HeaderRenderer, instructions: Iterable[Instruction] | None
     tables, prefix = renderer.tables, renderer.style.prefix
     yield renderer.header("cuda/meanings.cuh.j2", f"{prefix}/detail/meanings.cuh")
     yield renderer.header("cuda/formats.cuh.j2", f"{prefix}/detail/formats.cuh", formats=tables.formats)
+    for meaning in tables.meanings.values():
+        for name in meaning.names:
+            if name != names.identifier(name):
+                raise InputError.of(f"{name!r} cannot be the name of a C++ type", meaning.where)
     for meaning in _rendered(instructions, tables):
         name = meaning.name
         builder = descriptors.builder(meaning, tables.families) if isinstance(meaning, Descriptor) else None

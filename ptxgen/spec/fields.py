@@ -22,7 +22,7 @@ _CODE = re.compile(rf"([A-Za-z]\w*|{_NUMBER})=({_NUMBER})", re.ASCII)
 Locate = Callable[..., Location]
 
 
-def label(name: str, spec: schema.LabelSpec) -> Label:
+def label(name: str, spec: schema.LabelSpec, where: Location) -> Label:
     if spec.opposite and spec.holds != "pred":
         raise Invalid("only a label that holds a pred can have an opposite")
     deprecated = tuple(schema.words(spec.deprecated.types)) if spec.deprecated else ()
@@ -31,7 +31,7 @@ def label(name: str, spec: schema.LabelSpec) -> Label:
             raise Invalid(unknown("type", type_, known))
     opposite = (spec.opposite.name, spec.opposite.summary) if spec.opposite else ("", "")
     warning = " ".join(spec.deprecated.say.split()) if spec.deprecated else ""
-    return Label(name, spec.summary, spec.holds, spec.exclusive, *opposite, deprecated, warning)
+    return Label(name, where, spec.summary, spec.holds, spec.exclusive, *opposite, deprecated, warning)
 
 
 def descriptor(name: str, spec: schema.DescriptorSpec, tags: Mapping[str, Sequence[str]], at: Locate) -> Descriptor:
@@ -54,7 +54,7 @@ def descriptor(name: str, spec: schema.DescriptorSpec, tags: Mapping[str, Sequen
         if spec.checked and not any(field.modifier for field in fields.values()):
             raise Invalid("a checked descriptor needs a field with 'modifier: true'")
     _check_layouts(fields, at)
-    return Descriptor(name, spec.summary, spec.holds, fields, tuple(shortcuts), spec.checked, spec.converts)
+    return Descriptor(name, at(), spec.summary, spec.holds, fields, tuple(shortcuts), spec.checked, spec.converts)
 
 
 def _cases(given: str | Mapping[str, str] | None) -> list[tuple[Condition, str]]:
@@ -137,6 +137,8 @@ def _field(name: str, spec: schema.FieldSpec, owner: schema.DescriptorSpec, tags
 
 def _misfits(field: Field, spec: schema.FieldSpec, checked: bool) -> Iterator[str]:
     """What is wrong with a field's keys for its sort of descriptor."""
+    if field.sort == "flag" and any(case.value.width > 1 for case in field.places):
+        yield "a flag has one bit"
     if checked:
         if field.sort == "address" or field.advance or field.enum:
             yield "'address', 'advance' and 'enum' are for descriptors that are not checked"

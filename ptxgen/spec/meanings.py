@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from ptxgen.errors import Location
 from ptxgen.spec.conditions import Condition
 
 Value = TypeVar("Value")
@@ -76,6 +77,7 @@ class Shortcut:
 @dataclass(frozen=True, eq=False)
 class Descriptor:
     name: str
+    where: Location
     summary: str
     holds: str  # u32 or u64
     fields: Mapping[str, Field]
@@ -87,10 +89,16 @@ class Descriptor:
     def bits(self) -> int:
         return int(self.holds[1:])
 
+    @property
+    def names(self) -> list[str]:
+        """Every type that it brings."""
+        return [self.name, *(field.enum for field in self.fields.values() if field.enum)]
+
 
 @dataclass(frozen=True, eq=False)
 class Label:
     name: str
+    where: Location
     summary: str
     holds: str
     exclusive: bool  # a plain value must have the type `holds`, because other types select other forms
@@ -98,6 +106,11 @@ class Label:
     opposite_summary: str = ""
     deprecated: tuple[str, ...] = ()  # the types of the plain values that draw a warning
     warning: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        """Every type that it brings."""
+        return [self.name, self.opposite] if self.opposite else [self.name]
 
 
 Meaning = Descriptor | Label

@@ -175,7 +175,7 @@ class DeprecationSpec(Closed):
 
 class LabelSpec(Closed):
     summary: Text
-    holds: Literal["pred", "i32", "u32", "u64"]
+    holds: Literal["pred", "u16", "i32", "u32", "u64"]
     exclusive: bool = Field(False, description="A plain value must be of that type, as other types select other forms.")
     opposite: OppositeSpec | None = Field(None, description="A label that says the same with the condition negated.")
     deprecated: DeprecationSpec | None = None

@@ -186,12 +186,17 @@ def _meanings(
         for section, entries in (("descriptors", spec.descriptors), ("labels", spec.labels)):
             for name, entry in entries.items():
                 with problems.at(document.at(section, name)):
-                    if name in types:
-                        raise Invalid(f"{name!r} is already the name of a type")
                     if isinstance(entry, schema.LabelSpec):
-                        meanings[name] = fields.label(name, entry)
+                        meanings[name] = fields.label(name, entry, document.at(section, name))
                     else:
                         meanings[name] = fields.descriptor(name, entry, tags, partial(document.at, section, name))
+    taken = set(types)
+    for meaning in meanings.values():
+        for name in meaning.names:
+            with problems.at(meaning.where):
+                if name in taken:
+                    raise Invalid(f"{name!r} is already the name of a type")
+            taken.add(name)
     problems.raise_any()
     return meanings
 

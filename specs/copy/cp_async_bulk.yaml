@@ -20,7 +20,7 @@ modifiers:
     mbarrier::report::validity::per_16bytes::80 mbarrier::report::validity::per_16bytes::8
 let:
   unit: {sem: b128}
-  mask: {multicast=multicast::cluster::32b: u32, else: u16}
+  mask: {multicast=multicast::cluster::32b: u32, else: multicast_mask}
   fan: {multicast=multicast::cluster::32b: multicast_32b}
 operands:
   dst: <to> void* -- Where the bytes go, aligned to 16.

@@ -28,7 +28,7 @@ let:
   rank: {mode=tile::gather4|tile::scatter4: 5, else: = dim}
   extras: {mode=im2col: = dim - 2, mode=im2col::w|im2col::w::128: 2}
   attributes: {sizes and dim=1d: "override::global_dim", sizes: "override::global_dim_stride"}
-  mask: {multicast=multicast::cluster::32b: u32, else: u16}
+  mask: {multicast=multicast::cluster::32b: u32, else: multicast_mask}
   how: {mode!=tile: <mode>}
   fan: {multicast=multicast::cluster::32b: multicast_32b}
   override: {base: override}

@@ -26,6 +26,7 @@ pitfalls:
   - The predicate says that the source lane is inside the segment, not that it is active or among `members`.
     A value read from a lane that does not take part is undefined.
   - A whole warp's `clamp` is 0 for `.up` and 31 for the other modes. With 31, `.up` moves nothing.
+  - "`clamp` is not the `width` of `__shfl_sync`: 32 here is a bound of 0. And `members` comes last, not first."
 example: |
   __device__ float warp_sum(float x) {
     for (unsigned step = 16; step > 0; step /= 2) x += ptxgen::shfl_sync_bfly(x, step, 31, 0xffffffff);

@@ -24,7 +24,7 @@ operands:
   report: out u8 -- The report's value.
   addr: <space> b64* -- The barrier, in the calling block.
   state: mbarrier_state -- What an arrival in the current or the previous phase returned.
-  phase: u32 -- The parity of the current or the previous phase.
+  phase: mbarrier_parity -- The parity of the current or the previous phase.
 requires:
   always: sm_80 ptx 7.0
   parity: ptx 7.1

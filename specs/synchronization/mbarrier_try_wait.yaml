@@ -22,7 +22,7 @@ operands:
   report: out u8 -- The report's value.
   addr: <space> b64* -- The barrier, in the calling block.
   state: mbarrier_state -- What an arrival in the current or the previous phase returned.
-  phase: u32 -- The parity of the current or the previous phase.
+  phase: mbarrier_parity -- The parity of the current or the previous phase.
   ns: u32 -- A hint for the time limit, in nanoseconds.
   over: local pred
 requires:

@@ -21,3 +21,16 @@ labels:
     deprecated:
       types: pred i16 i32
       say: This takes the 64-bit state that mbarrier_arrive returned. For a parity, call the function that ends in _parity.
+  mbarrier_parity:
+    summary: Names a phase of a barrier by its parity, which is 0 for the first phase and then alternates.
+    holds: u32
+    deprecated:
+      types: i64
+      say: This takes a parity, not the state that mbarrier_arrive returned. If it is one, write mbarrier_parity(value).
+  multicast_mask:
+    summary: Has a bit for the rank of each block of the cluster that a copy goes to.
+    holds: u16
+    deprecated:
+      types: i64
+      say: This is a mask of blocks. For a cache policy, call the function with L2_cache_hint in its name.
+        If it is a mask, write multicast_mask(value).

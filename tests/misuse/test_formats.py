@@ -84,7 +84,28 @@ def test_only_the_instructions_format_passes(case):
     call(header, statement, wrong).assert_refused(message)
 
 
+def test_narrow_elements_of_an_array_class():
+    source = """
+    #include <cuda_bf16.h>
+    #include <ptxgen/mma.cuh>
+    template <class T, int N> struct tile { T values[N]; __device__ T& operator[](int n) { return values[n]; } };
+    __global__ void kernel(float (&d)[4], const tile<ELEMENT, 8>& a, const tile<ELEMENT, 4>& b) {
+      ptxgen::mma_m16n8k16_row_col_f32_f16_f16_f32(d, a, b, d);
+    }
+    """
+    compile_file(source.replace("ELEMENT", "__half"), "ptxgen::mma", "sm_80").assert_clean()
+    compile_file(source.replace("ELEMENT", "__nv_bfloat16"), "ptxgen::mma", "sm_80").assert_refused("must be f16")
+
+
+@pytest.mark.parametrize("value", ["p[0][0]", "1.5f"])
+def test_a_number_is_not_converted_to_the_integer_that_holds_its_bits(value):
+    statement = "atom_noftz_f16(op_add, POINTER, VALUE);".replace("VALUE", value)
+    call("atom", statement.replace("POINTER", "(uint16_t*) u"), "__half").assert_refused("the value must be bits too")
+    call("atom", statement.replace("POINTER", "p[1]"), "__half").assert_clean()
+
+
 def test_plain_bits_pass():
+    call("atom", "atom_noftz_f16(op_add, (uint16_t*) u, 0x3c00);", "__half").assert_clean()
     call(*CALLS["mma of bf16"][:2], "unsigned").assert_clean()
 
 

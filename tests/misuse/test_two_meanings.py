@@ -64,3 +64,22 @@ def test_a_parity_is_not_a_barriers_state():
     wait("mbarrier_try_wait(bar, parity)").assert_warned("For a parity, call the function that ends in _parity")
     wait("mbarrier_try_wait(bar, bar[2])").assert_clean()
     wait("mbarrier_try_wait_parity(bar, parity)").assert_clean()
+
+
+def test_a_state_is_not_a_parity():
+    wait("mbarrier_try_wait_parity(bar, bar[2])").assert_warned("write mbarrier_parity(value)")
+    wait("mbarrier_try_wait_parity(bar, mbarrier_parity(bar[2] & 1))").assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("header", "operands"), [("cp_async_bulk", "to, from, 64"), ("cp_async_bulk_tensor", "to, from, {0, 0}")]
+)
+def test_a_cache_policy_is_not_a_multicast_mask(header, operands):
+    def copy_with(last):
+        statement = f"{header}(space_cluster, space_global, {operands}, bar, {last});"
+        return compile_statement(header, "char* to, char* from, uint64_t* bar, uint64_t policy", statement, "sm_90a")
+
+    copy_with("policy").assert_warned("For a cache policy, call the function with L2_cache_hint in its name")
+    plain, named = copy_with("0b11"), copy_with("multicast_mask(3ull)")
+    plain.assert_clean()
+    assert plain.code == named.code

@@ -30,12 +30,13 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint16_t blocks);
+       uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
-       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
        dot_space To, dot_space From>
@@ -57,13 +58,13 @@
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint16_t blocks);
+       BarrierPtr barrier, multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
@@ -77,14 +78,14 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
+       const void* src, uint32_t size, BarrierPtr barrier, multicast_mask_operand blocks,
        uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
@@ -100,14 +101,14 @@
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
        dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst,
@@ -235,7 +236,7 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes, in the destination's block.
    * - ``blocks``
-     - ``u16`` or ``u32``
+     - ``multicast_mask`` (``u16``) or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
      - ``u64``

@@ -29,24 +29,19 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks);
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
 .. raw:: html
 
@@ -54,17 +49,23 @@
 
 .. code-block:: text
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
@@ -78,13 +79,14 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks);
+       BarrierPtr barrier, multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
@@ -100,13 +102,13 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -124,13 +126,14 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -149,14 +152,16 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
@@ -172,13 +177,13 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
@@ -195,14 +200,14 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -259,7 +264,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -273,7 +279,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
 .. raw:: html
 
@@ -291,7 +297,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -303,8 +310,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -320,7 +327,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -336,7 +343,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -350,7 +358,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -364,7 +372,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -382,7 +390,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -413,7 +422,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -499,7 +508,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks);
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -513,7 +522,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -556,7 +565,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -572,8 +582,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
-       uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -587,7 +597,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -601,7 +611,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -841,7 +852,7 @@ Begins to copy a box of a tensor from shared to global memory.
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes.
    * - ``blocks``
-     - ``u16`` or ``u32``
+     - ``multicast_mask`` (``u16``) or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``src``
      - shared address

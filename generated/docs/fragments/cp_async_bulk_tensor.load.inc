@@ -27,24 +27,19 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks);
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
-
-   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
-       dot_cta_group CtaGroup, int CoordsCount>
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
 .. raw:: html
 
@@ -52,17 +47,23 @@
 
 .. code-block:: text
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
@@ -76,13 +77,14 @@
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks);
+       BarrierPtr barrier, multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
@@ -98,13 +100,13 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -122,13 +124,14 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
        int OffsetsCount>
@@ -147,14 +150,16 @@
        int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
@@ -170,13 +175,13 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
@@ -193,14 +198,14 @@
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -247,7 +252,7 @@
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes.
    * - ``blocks``
-     - ``u16``
+     - ``multicast_mask`` (``u16``)
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
      - ``u64``

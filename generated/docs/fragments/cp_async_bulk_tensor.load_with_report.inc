@@ -38,7 +38,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -52,7 +53,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
+       multicast_mask_operand blocks, uint64_t policy);
 
 .. raw:: html
 
@@ -70,7 +71,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -82,8 +84,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -99,7 +101,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -115,7 +117,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[OffsetsCount], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -129,7 +132,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -143,7 +146,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       const uint16_t (&offsets)[2], multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -161,7 +164,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -192,7 +196,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -278,7 +282,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks);
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -292,7 +296,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
-       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
@@ -335,7 +339,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -351,8 +356,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
-       uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
+       multicast_mask_operand blocks, uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -366,7 +371,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
@@ -380,7 +385,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       BarrierPtr barrier, const uint16_t (&offsets)[2], multicast_mask_operand blocks,
+       uint64_t policy);
 
    template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
        dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
@@ -505,7 +511,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
      - shared or cluster address of ``b64``
      - The barrier that is told of the bytes.
    * - ``blocks``
-     - ``u16`` or ``u32``
+     - ``multicast_mask`` (``u16``) or ``u32``
      - One bit for the rank of each block that gets the data and the signal.
    * - ``policy``
      - ``u64``

@@ -44,30 +44,31 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint32_t phase);
+       bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, uint32_t phase);
+       AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, uint32_t phase);
+       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase);
 
 **Needs** sm_90 or later with PTX 9.3.
 
@@ -107,5 +108,5 @@
      - output: ``u8``
      - The report's value.
    * - ``phase``
-     - ``u32``
+     - ``mbarrier_parity`` (``u32``)
      - The parity of the current or the previous phase.

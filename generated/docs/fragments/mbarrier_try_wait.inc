@@ -55,32 +55,34 @@
 .. code-block:: cpp
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr>
-   bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase,
-       uint32_t ns);
+   bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_space Space>
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase,
-       uint32_t ns);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr,
+       mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t phase);
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t phase, uint32_t ns);
+       mbarrier_parity_operand phase, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -154,32 +156,33 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint32_t phase);
+       bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase,
+       uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, uint32_t phase);
+       AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, uint32_t phase, uint32_t ns);
+       AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
 .. raw:: html
 
@@ -190,28 +193,30 @@
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase,
        uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_parity_operand phase, uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
 .. raw:: html
 
@@ -258,10 +263,11 @@ Waits, without a time limit, until the phase of this parity has completed.
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait_parity(AddrPtr addr, uint32_t phase);
+   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+   void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -307,5 +313,5 @@ Waits, without a time limit, until the phase of this parity has completed.
      - output: ``u8``
      - The report's value.
    * - ``phase``
-     - ``u32``
+     - ``mbarrier_parity`` (``u32``)
      - The parity of the current or the previous phase.

@@ -37,10 +37,11 @@ Waits, without a time limit, until the phase of this parity has completed.
 .. code-block:: cpp
 
    template <class AddrPtr>
-   void mbarrier_wait_parity(AddrPtr addr, uint32_t phase);
+   void mbarrier_wait_parity(AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_sem Sem, dot_scope Scope>
-   void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+   void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -68,5 +69,5 @@ Waits, without a time limit, until the phase of this parity has completed.
      - ``mbarrier_state`` (``u64``)
      - What an arrival in the current or the previous phase returned.
    * - ``phase``
-     - ``u32``
+     - ``mbarrier_parity`` (``u32``)
      - The parity of the current or the previous phase.

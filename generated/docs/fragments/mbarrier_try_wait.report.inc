@@ -65,32 +65,33 @@
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint32_t phase);
+       bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
+       bool& reported, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+       bool& reported, uint8_t& report, AddrPtr addr, mbarrier_parity_operand phase,
+       uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, uint32_t phase);
+       AddrPtr addr, mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       AddrPtr addr, uint32_t phase, uint32_t ns);
+       AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase);
 
 .. raw:: html
 
@@ -101,28 +102,30 @@
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
-
-   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-       dot_space Space>
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase,
+       space_t<Space>, bool& reported, AddrPtr addr, mbarrier_parity_operand phase,
        uint32_t ns);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, uint32_t phase);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_parity_operand phase);
 
    template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
        dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr,
+       mbarrier_parity_operand phase, uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, mbarrier_parity_operand phase, uint32_t ns);
 
 .. raw:: html
 
@@ -169,5 +172,5 @@
      - output: ``u8``
      - The report's value.
    * - ``phase``
-     - ``u32``
+     - ``mbarrier_parity`` (``u32``)
      - The parity of the current or the previous phase.

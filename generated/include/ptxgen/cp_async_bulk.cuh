@@ -28,6 +28,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/operands/multicast_mask.cuh"
 #include "detail/hazards/cp_async_bulk.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -156,7 +157,8 @@ template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -169,7 +171,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster", "PTXGEN_HAS_CP_ASYNC_BULK", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], %2, [%3], %4;"
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks)
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
     : "memory");
 }
 
@@ -189,7 +191,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint16_t blocks) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -203,7 +205,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1], %2, [%3], %4;", 5, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -354,7 +356,7 @@ template <
   dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint16_t blocks) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -369,7 +371,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.b128 [%0], [%1], %2, [%3], %4;", 5, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(Scope)
     : "memory");
 }
@@ -391,7 +393,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
+  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -406,7 +408,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%5.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.b128 [%0], [%1], %2, [%3], %4;", 5, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -489,8 +491,8 @@ template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
-  uint64_t policy) {
+  space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -503,7 +505,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT", true);
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;"
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy)
     : "memory");
 }
@@ -525,7 +527,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -539,7 +541,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1], %2, [%3], %4, %5;", 6, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -635,7 +637,7 @@ template <
   dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-  BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -650,7 +652,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
@@ -673,7 +675,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  const void* src, uint32_t size, BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
@@ -688,7 +690,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   PTXGEN_NEEDS_SPLICING("cp.async.bulk");
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.relaxed%6.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint.b128 [%0], [%1], %2, [%3], %4, %5;", 6, Scope, ReportMechanism)
     :
-    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks),
+    : "r"(detail::as_cluster(dst)), "l"(src), "r"(size), "r"(detail::as_cluster(barrier)), "h"(blocks.bits),
       "l"(policy), PTXGEN_TEXT(Scope), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }

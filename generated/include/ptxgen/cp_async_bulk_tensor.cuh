@@ -35,6 +35,7 @@
 #include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 #include "detail/tags/report_mechanism.cuh"
+#include "detail/operands/multicast_mask.cuh"
 #include "detail/hazards/cp_async_bulk_tensor.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -415,7 +416,7 @@ template <
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
+  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -433,47 +434,47 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5%6 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%5 [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2}], [%3], %4;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -482,10 +483,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6 [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3}], [%4], %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -494,10 +495,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7 [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -506,10 +507,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -518,10 +519,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -638,7 +639,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  uint16_t blocks) {
+  detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks);
@@ -661,7 +662,7 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, blocks);
@@ -927,7 +928,8 @@ template <
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+  uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -945,22 +947,22 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup, ReportMechanism)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -968,7 +970,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -976,18 +978,18 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;", 6, CtaGroup)
       :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2}], [%3], %4, %5;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -996,10 +998,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;", 7, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1008,10 +1010,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1020,10 +1022,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1032,10 +1034,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1158,7 +1160,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  uint16_t blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, blocks, policy);
@@ -1182,7 +1184,7 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, blocks, policy);
@@ -1384,7 +1386,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1403,7 +1405,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1411,8 +1413,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
@@ -1420,17 +1422,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%8 [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1439,10 +1441,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1452,10 +1455,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 " [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1529,7 +1532,7 @@ template <
   dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
@@ -1554,7 +1557,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  uint16_t blocks) {
+  detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
@@ -1758,7 +1761,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -1777,7 +1780,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1785,7 +1788,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1794,17 +1797,17 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && ReportMechanism == dot_report_mechanism::none) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7, %8;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1813,11 +1816,11 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1827,10 +1830,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
 #else
-#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks), "l"(policy) : "memory");
+#define PTXGEN_FORM(M0) asm volatile("cp.async.bulk.tensor.5d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster" M0 ".L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11, %12;" : : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "h"(blocks.bits), "l"(policy) : "memory");
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
@@ -1908,7 +1911,7 @@ template <
   dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -1934,7 +1937,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
-  uint16_t blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -2068,7 +2071,7 @@ template <
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint16_t blocks) {
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2083,7 +2086,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
     : "memory");
 }
 
@@ -2103,7 +2106,7 @@ template <
   dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint16_t blocks) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2119,13 +2122,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
       : "memory");
   else
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits)
       : "memory");
 }
 
@@ -2213,7 +2216,7 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks) {
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2229,7 +2232,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -2310,7 +2313,7 @@ template <
   dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint16_t blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2325,7 +2328,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
     : "memory");
 }
 
@@ -2346,7 +2349,7 @@ template <
   dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  BarrierPtr barrier, detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2362,13 +2365,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
       : "memory");
   else
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy)
       : "memory");
 }
 
@@ -2460,7 +2463,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, detail::multicast_mask_operand blocks,
+  uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2476,7 +2480,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -2699,7 +2703,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint16_t blocks) {
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -2717,23 +2721,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
@@ -2741,21 +2745,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -2828,7 +2834,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
@@ -2852,7 +2858,8 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
@@ -3042,7 +3049,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint16_t blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3060,7 +3067,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3068,7 +3075,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3076,7 +3083,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
@@ -3084,7 +3091,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
@@ -3092,7 +3099,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
@@ -3100,7 +3107,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -3176,7 +3183,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -3201,8 +3208,8 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks,
-  uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -3398,7 +3405,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint16_t blocks) {
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3416,23 +3423,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
@@ -3440,21 +3447,23 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -3527,7 +3536,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks);
@@ -3551,7 +3560,8 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::multicast_mask_operand blocks) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks);
@@ -3739,7 +3749,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-  uint16_t blocks, uint64_t policy) {
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -3757,7 +3767,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3765,7 +3775,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3773,7 +3783,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && ReportMechanism == dot_report_mechanism::none) {
@@ -3781,7 +3791,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8, %9;", 10, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 4 && ReportMechanism == dot_report_mechanism::none) {
@@ -3789,7 +3799,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else if constexpr (CoordsCount == 5 && ReportMechanism == dot_report_mechanism::none) {
@@ -3797,7 +3807,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
@@ -3873,7 +3883,7 @@ template <
   dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
     report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, offsets, blocks, policy);
@@ -3898,8 +3908,8 @@ template <
   dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
-  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks,
-  uint64_t policy) {
+  const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
@@ -4185,7 +4195,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
+  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4202,28 +4213,28 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%6%7.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -4231,7 +4242,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -4768,8 +4779,8 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-  uint64_t policy) {
+  const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -4786,14 +4797,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5, %6;", 7, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6, %7;", 8, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3) {
@@ -4801,7 +4812,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -4809,7 +4820,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -4817,7 +4828,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cluster.global.tile.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
@@ -5899,7 +5910,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks) {
+  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -5915,7 +5927,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
       PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -6000,8 +6012,8 @@ template <
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-  uint64_t policy) {
+  const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+  detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6017,7 +6029,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9, %10;", 11, CtaGroup, ReportMechanism)
     :
     : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy),
+      "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks.bits), "l"(policy),
       PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
     : "memory");
 }
@@ -6327,7 +6339,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6344,7 +6356,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
@@ -6352,7 +6364,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
@@ -6361,7 +6373,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -6490,7 +6502,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[OffsetsCount], detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6507,7 +6519,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
@@ -6515,7 +6527,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
@@ -6526,7 +6538,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -6653,7 +6665,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6670,15 +6682,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -6687,7 +6699,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -6816,7 +6828,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6833,7 +6845,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -6841,7 +6853,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -6850,7 +6862,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -6977,7 +6989,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -6994,15 +7006,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
+        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -7011,7 +7023,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
@@ -7140,7 +7152,7 @@ template <
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-  const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
+  const uint16_t (&offsets)[2], detail::multicast_mask_operand blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
@@ -7157,7 +7169,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9, %10;", 11, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks), "l"(policy),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4) {
@@ -7165,7 +7177,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
     asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cluster.global.im2col::w::128.mbarrier::complete_tx::bytes.multicast::cluster%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10, %11;", 12, CtaGroup, ReportMechanism)
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(blocks.bits),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5) {
@@ -7176,7 +7188,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       :
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(blocks.bits), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,

@@ -26,8 +26,8 @@ public:
   template <class Type>
   PTXGEN_HOST_DEVICE constexpr matrix_descriptor(
     shared_address<Type> start, swizzle mode, uint32_t leading_bytes, uint32_t stride_bytes)
-    : low((start.value & 0x3fff0u) >> 4 | (leading_bytes & 0x3fff0u) << 12),
-      high(static_cast<uint32_t>(mode) << 30 | (stride_bytes & 0x3fff0u) >> 4) {}
+    : low_((start.value & 0x3fff0u) >> 4 | (leading_bytes & 0x3fff0u) << 12),
+      high_(static_cast<uint32_t>(mode) << 30 | (stride_bytes & 0x3fff0u) >> 4) {}
 
   /// A K-major tile whose rows are as long as the swizzle is wide, as a swizzled tensor copy leaves it.
   template <swizzle Mode, class Type>
@@ -42,29 +42,29 @@ public:
   /// The same with bytes added to `start`, a multiple of 16. The sum must fit in the field.
   PTXGEN_HOST_DEVICE constexpr matrix_descriptor advanced(uint32_t bytes) const {
     matrix_descriptor moved = *this;
-    moved.low += bytes >> 4;
+    moved.low_ += bytes >> 4;
     return moved;
   }
 
   /// For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address.
   PTXGEN_HOST_DEVICE constexpr matrix_descriptor with_base_offset(uint32_t base_offset) const {
     matrix_descriptor changed = *this;
-    changed.high = (high & ~0xe0000u) | (base_offset & 0x7u) << 17;
+    changed.high_ = (high_ & ~0xe0000u) | (base_offset & 0x7u) << 17;
     return changed;
   }
 
   /// From bits that were packed elsewhere.
   PTXGEN_HOST_DEVICE static constexpr matrix_descriptor from_bits(uint64_t bits) {
     matrix_descriptor made{};
-    made.low = static_cast<uint32_t>(bits);
-    made.high = static_cast<uint32_t>(bits >> 32);
+    made.low_ = static_cast<uint32_t>(bits);
+    made.high_ = static_cast<uint32_t>(bits >> 32);
     return made;
   }
 
-  PTXGEN_HOST_DEVICE constexpr operator uint64_t() const { return static_cast<uint64_t>(high) << 32 | low; }
+  PTXGEN_HOST_DEVICE constexpr operator uint64_t() const { return static_cast<uint64_t>(high_) << 32 | low_; }
 
 private:
-  uint32_t low, high;
+  uint32_t low_, high_;
 };
 
 } // namespace ptxgen

@@ -19,6 +19,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/phase_type.cuh"
+#include "detail/operands/mbarrier_parity.cuh"
 #include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
@@ -396,7 +397,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -419,7 +421,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -441,7 +443,7 @@ template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint32_t phase) {
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -467,7 +469,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -490,7 +492,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint32_t phase) {
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -514,7 +516,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -537,7 +539,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint32_t phase) {
+  AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
@@ -564,7 +566,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -585,7 +587,8 @@ template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
     "mbarrier.test_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
@@ -614,7 +617,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -627,10 +630,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits) : "memory");
     PTXGEN_FORMS_03C08822("mbarrier.test_wait")
 #undef PTXGEN_FORM
 #endif
@@ -645,7 +648,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Sem != dot_sem::none && Scope != dot_scope::none && Space == dot_space::none) {
@@ -658,10 +661,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.test_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
     PTXGEN_FORMS_FDE32009("mbarrier.test_wait")
 #undef PTXGEN_FORM
 #endif
@@ -675,7 +678,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}"
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits)
       : "memory");
     return detail::to<bool>(done);
   } else {
@@ -693,7 +696,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
     space_t<dot_space::none>{}, addr, phase);
@@ -710,7 +713,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
@@ -724,7 +728,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
     addr, phase);
@@ -742,7 +746,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint3
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
 }
@@ -760,7 +764,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }

@@ -22,6 +22,7 @@
 #include "detail/tags/scope.cuh"
 #include "detail/tags/space.cuh"
 #include "detail/tags/phase_type.cuh"
+#include "detail/operands/mbarrier_parity.cuh"
 #include "detail/operands/mbarrier_state.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT (PTXGEN_SM >= 90)
@@ -734,7 +735,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -756,7 +758,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -778,8 +780,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase,
-  uint32_t ns) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr,
+  detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -801,7 +803,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -824,7 +826,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint32_t phase) {
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -849,7 +851,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -874,7 +876,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
-  uint32_t phase, uint32_t ns) {
+  detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -899,7 +901,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -922,7 +924,7 @@ template <
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint32_t phase) {
+  detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -945,7 +947,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 4, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -968,7 +970,7 @@ template <
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
-  uint32_t phase, uint32_t ns) {
+  detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -991,7 +993,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "selp.b32 %1, 1, 0, reported_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   return detail::to<bool>(done);
@@ -1014,7 +1016,7 @@ template <
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint32_t phase) {
+  AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1040,7 +1042,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 5, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -1065,7 +1067,7 @@ template <
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
-  AddrPtr addr, uint32_t phase, uint32_t ns) {
+  AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
@@ -1091,7 +1093,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "cvt.u16.u8 %2, report_;\n\t"
     "}", 6, Sem, Scope)
     : "=r"(done), "=r"(reported_reg), "=h"(report_reg)
-    : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
   detail::assign(reported, reported_reg);
   detail::assign(report, report_reg);
@@ -1112,7 +1114,8 @@ template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
     "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
@@ -1139,7 +1142,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -1152,10 +1155,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits) : "memory");
     PTXGEN_FORMS_03C08822("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -1170,7 +1173,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -1183,10 +1186,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 3, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
     PTXGEN_FORMS_03C08822("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -1212,8 +1215,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
   dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase,
-  uint32_t ns) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+  detail::mbarrier_parity_operand phase, uint32_t ns) {
   static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
     "mbarrier.try_wait takes mbarrier_phase_conditional here");
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed>,
@@ -1240,7 +1243,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::generic && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -1253,10 +1256,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "=r"(done)
-      : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase), "r"(ns) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "l"(detail::as_generic(addr)), "r"(phase.bits), "r"(ns) : "memory");
     PTXGEN_FORMS_03C08822("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -1271,7 +1274,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
     return detail::to<bool>(done);
   } else if constexpr (PhaseType == dot_phase_type::none && Space == dot_space::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
@@ -1284,10 +1287,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
       "selp.b32 %0, 1, 0, done_;\n\t"
       "}", 4, Sem, Scope)
       : "=r"(done)
-      : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase), "r"(ns) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred done_;\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 done_, [%1], %2, %3;\n\t" "selp.b32 %0, 1, 0, done_;\n\t" "}" : "=r"(done) : "r"(detail::as_shared(addr)), "r"(phase.bits), "r"(ns) : "memory");
     PTXGEN_FORMS_03C08822("mbarrier.try_wait")
 #undef PTXGEN_FORM
 #endif
@@ -1307,7 +1310,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
     space_t<dot_space::none>{}, addr, phase);
@@ -1323,7 +1326,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
     space_t<dot_space::none>{}, addr, phase, ns);
@@ -1340,7 +1343,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
@@ -1358,7 +1362,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr 
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase,
     ns);
@@ -1373,7 +1378,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr 
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
     addr, phase);
@@ -1389,7 +1394,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+PTXGEN_DEVICE bool mbarrier_try_wait_parity(
+  space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
     addr, phase, ns);
@@ -1407,7 +1413,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase);
 }
@@ -1425,7 +1431,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::mbarrier_parity_operand phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<Space>{}, addr, phase, ns);
 }
@@ -1443,7 +1449,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 template <
   class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
 }
@@ -1463,7 +1469,8 @@ template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
   detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
-  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
+  mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase,
+  uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<PhaseType>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase, ns);
 }
@@ -1545,7 +1552,7 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detai
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
@@ -1559,7 +1566,7 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     "@!over bra retry;\n\t"
     "}"
     :
-    : "r"(detail::as_shared(addr)), "r"(phase)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits)
     : "memory");
 }
 
@@ -1575,7 +1582,8 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
+PTXGEN_DEVICE void mbarrier_wait_parity(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::mbarrier_parity_operand phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
@@ -1595,10 +1603,10 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
     "@!over bra retry;\n\t"
     "}", 2, Sem, Scope)
     :
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "r"(detail::as_shared(addr)), "r"(phase.bits), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
     : "memory");
 #else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
+#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase.bits) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
 #undef PTXGEN_FORM
 #endif

@@ -271,7 +271,7 @@ PTXGEN_DEVICE auto multimem_red(SemType sem, ScopeType scope, OpType op, AddrTyp
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
@@ -332,7 +332,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
@@ -426,7 +426,7 @@ PTXGEN_DEVICE auto multimem_red_f16x2(SemType sem, ScopeType scope, OpType op, A
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
@@ -487,7 +487,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
 /// @param value The other operand of each element.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");

@@ -201,7 +201,7 @@ PTXGEN_DEVICE auto multimem_st(SemType sem, ScopeType scope, AddrType addr, Valu
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::f16, detail::pointee<AddrPtr>>,
@@ -222,7 +222,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> valu
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
@@ -246,7 +246,8 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<A
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_f16x2(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -364,7 +365,7 @@ PTXGEN_DEVICE auto multimem_st_f16x2(SemType sem, ScopeType scope, AddrType addr
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::bf16, detail::pointee<AddrPtr>>,
@@ -385,7 +386,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> val
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
@@ -409,7 +410,8 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_bf16x2(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -736,7 +738,7 @@ PTXGEN_DEVICE auto multimem_st_bf16(SemType sem, ScopeType scope, AddrType addr,
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e5m2, detail::pointee<AddrPtr>>,
@@ -757,7 +759,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> val
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
@@ -781,7 +783,8 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e5m2x4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
@@ -885,7 +888,7 @@ PTXGEN_DEVICE auto multimem_st_e5m2x4(SemType sem, ScopeType scope, AddrType add
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::may_be_format<number_format::e4m3, detail::pointee<AddrPtr>>,
@@ -906,7 +909,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> val
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
@@ -930,7 +933,8 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void multimem_st_e4m3x4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
   static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,

@@ -1193,7 +1193,8 @@ PTXGEN_DEVICE auto red_L2_cache_hint(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1328,7 +1329,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1342,7 +1343,8 @@ PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -1356,7 +1358,8 @@ PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail:
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1372,7 +1375,7 @@ PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail:
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
@@ -1385,7 +1388,8 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1400,7 +1404,8 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::poi
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
 
@@ -1414,7 +1419,8 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr a
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
@@ -1568,7 +1574,8 @@ PTXGEN_DEVICE auto red_noftz_f16(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -1691,7 +1698,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1705,7 +1712,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrP
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -1719,7 +1727,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detai
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1735,7 +1744,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detai
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -1749,7 +1758,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_f16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1765,7 +1775,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::p
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -1781,7 +1791,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1939,7 +1949,8 @@ PTXGEN_DEVICE auto red_noftz_f16x2(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2072,7 +2083,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2086,7 +2097,8 @@ PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPt
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2100,7 +2112,8 @@ PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2116,7 +2129,7 @@ PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2130,7 +2143,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2146,7 +2160,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::po
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2162,7 +2176,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2320,7 +2334,8 @@ PTXGEN_DEVICE auto red_noftz_bf16(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
@@ -2440,7 +2455,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2454,7 +2469,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<Addr
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2468,7 +2484,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, deta
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2484,7 +2501,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, deta
 /// @param value The other operand.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2498,7 +2515,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+PTXGEN_DEVICE void red_noftz_bf16x2(
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2514,7 +2532,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -2530,7 +2548,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param value The other operand.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -2688,8 +2706,8 @@ PTXGEN_DEVICE auto red_noftz_bf16x2(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -2800,7 +2818,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2815,7 +2833,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2831,7 +2849,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2847,7 +2865,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2863,7 +2882,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2879,7 +2898,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -2896,7 +2916,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3069,8 +3090,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -3167,7 +3188,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3182,7 +3203,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3198,7 +3219,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3214,7 +3235,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3230,7 +3252,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3246,7 +3268,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3263,7 +3286,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3436,8 +3460,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_f16x2(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -3547,7 +3571,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3562,7 +3586,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3578,7 +3602,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3594,7 +3618,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3610,7 +3635,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3626,7 +3651,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3643,7 +3669,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3816,8 +3843,8 @@ PTXGEN_DEVICE auto red_noftz_L2_cache_hint_bf16(
 template <
   class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
-  uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+  detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
@@ -3913,7 +3940,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3928,7 +3955,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3944,7 +3971,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3960,7 +3987,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3976,7 +4004,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -3992,7 +4020,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
 }
@@ -4009,7 +4038,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::value_for<detail::pointee<AddrPtr>> value,
+  uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }

@@ -6,6 +6,8 @@
 // value read from a lane that does not take part is undefined.
 //
 // Pitfall: A whole warp's `clamp` is 0 for `.up` and 31 for the other modes. With 31, `.up` moves nothing.
+//
+// Pitfall: `clamp` is not the `width` of `__shfl_sync`: 32 here is a bound of 0. And `members` comes last, not first.
 #ifndef PTXGEN_SHFL_SYNC_CUH
 #define PTXGEN_SHFL_SYNC_CUH
 

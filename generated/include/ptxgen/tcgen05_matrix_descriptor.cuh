@@ -27,8 +27,8 @@ public:
   template <class Type>
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor(
     shared_address<Type> start, tcgen05_swizzle mode, uint32_t leading_bytes, uint32_t stride_bytes)
-    : low((start.value & 0x7fff0u) >> 4 | (leading_bytes & 0x7fff0u) << 12),
-      high(static_cast<uint32_t>(mode) << 29 | (stride_bytes & 0x3fff0u) >> 4 | 1u << 14) {}
+    : low_((start.value & 0x7fff0u) >> 4 | (leading_bytes & 0x7fff0u) << 12),
+      high_(static_cast<uint32_t>(mode) << 29 | (stride_bytes & 0x3fff0u) >> 4 | 1u << 14) {}
 
   /// A K-major tile whose rows are as long as the swizzle is wide, as a swizzled tensor copy leaves it.
   template <tcgen05_swizzle Mode, class Type>
@@ -43,43 +43,43 @@ public:
   /// The same with bytes added to `start`, a multiple of 16. The sum must fit in the field.
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor advanced(uint32_t bytes) const {
     tcgen05_matrix_descriptor moved = *this;
-    moved.low += bytes >> 4;
+    moved.low_ += bytes >> 4;
     return moved;
   }
 
   /// For a swizzle pattern that starts elsewhere, bits 7 to 9 of its address.
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor with_base_offset(uint32_t base_offset) const {
     tcgen05_matrix_descriptor changed = *this;
-    changed.high = (high & ~0xe0000u) | (base_offset & 0x7u) << 17;
+    changed.high_ = (high_ & ~0xe0000u) | (base_offset & 0x7u) << 17;
     return changed;
   }
 
   /// On sm_103a, for rows of 48 bytes: `leading_bytes` is the address of their second part.
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor with_leading_is_address(bool leading_is_address) const {
     tcgen05_matrix_descriptor changed = *this;
-    changed.high = (high & ~0x100000u) | static_cast<uint32_t>(leading_is_address) << 20;
+    changed.high_ = (high_ & ~0x100000u) | static_cast<uint32_t>(leading_is_address) << 20;
     return changed;
   }
 
   /// With `.decompress::lut::b`: use the last 24 of B's 48 bytes, and not the first.
   PTXGEN_HOST_DEVICE constexpr tcgen05_matrix_descriptor with_second_half(bool second_half) const {
     tcgen05_matrix_descriptor changed = *this;
-    changed.high = (high & ~0x200000u) | static_cast<uint32_t>(second_half) << 21;
+    changed.high_ = (high_ & ~0x200000u) | static_cast<uint32_t>(second_half) << 21;
     return changed;
   }
 
   /// From bits that were packed elsewhere.
   PTXGEN_HOST_DEVICE static constexpr tcgen05_matrix_descriptor from_bits(uint64_t bits) {
     tcgen05_matrix_descriptor made{};
-    made.low = static_cast<uint32_t>(bits);
-    made.high = static_cast<uint32_t>(bits >> 32);
+    made.low_ = static_cast<uint32_t>(bits);
+    made.high_ = static_cast<uint32_t>(bits >> 32);
     return made;
   }
 
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return static_cast<uint64_t>(high) << 32 | low; }
+  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return static_cast<uint64_t>(high_) << 32 | low_; }
 
 private:
-  uint32_t low, high;
+  uint32_t low_, high_;
 };
 
 } // namespace ptxgen

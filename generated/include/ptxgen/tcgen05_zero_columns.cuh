@@ -19,42 +19,42 @@ public:
   /// @param last_used The length of a run of used columns, less 1.
   PTXGEN_HOST_DEVICE constexpr tcgen05_zero_columns(
     bool enabled, uint32_t last_zero, uint32_t last_used)
-    : low(0),
-      high(static_cast<uint32_t>(enabled) << 7 | (last_zero & 0xffu) << 8 | (last_used & 0xffu) << 16) {}
+    : low_(0),
+      high_(static_cast<uint32_t>(enabled) << 7 | (last_zero & 0xffu) << 8 | (last_used & 0xffu) << 16) {}
 
   /// N has 128 / M parts. A byte for each part says how many columns of the pattern it leaves out first.
   PTXGEN_HOST_DEVICE constexpr tcgen05_zero_columns with_start_counts(uint32_t start_counts) const {
     tcgen05_zero_columns changed = *this;
-    changed.low = (low & ~0xffffffffu) | (start_counts & 0xffffffffu);
+    changed.low_ = (low_ & ~0xffffffffu) | (start_counts & 0xffffffffu);
     return changed;
   }
 
   /// A bit for each part says that its pattern starts with zero columns.
   PTXGEN_HOST_DEVICE constexpr tcgen05_zero_columns with_zeros_first(uint32_t zeros_first) const {
     tcgen05_zero_columns changed = *this;
-    changed.high = (high & ~0xfu) | (zeros_first & 0xfu);
+    changed.high_ = (high_ & ~0xfu) | (zeros_first & 0xfu);
     return changed;
   }
 
   /// The column of B at which the multiply starts.
   PTXGEN_HOST_DEVICE constexpr tcgen05_zero_columns with_shift(uint32_t shift) const {
     tcgen05_zero_columns changed = *this;
-    changed.high = (high & ~0x3f000000u) | (shift & 0x3fu) << 24;
+    changed.high_ = (high_ & ~0x3f000000u) | (shift & 0x3fu) << 24;
     return changed;
   }
 
   /// From bits that were packed elsewhere.
   PTXGEN_HOST_DEVICE static constexpr tcgen05_zero_columns from_bits(uint64_t bits) {
     tcgen05_zero_columns made{};
-    made.low = static_cast<uint32_t>(bits);
-    made.high = static_cast<uint32_t>(bits >> 32);
+    made.low_ = static_cast<uint32_t>(bits);
+    made.high_ = static_cast<uint32_t>(bits >> 32);
     return made;
   }
 
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return static_cast<uint64_t>(high) << 32 | low; }
+  PTXGEN_HOST_DEVICE constexpr explicit operator uint64_t() const { return static_cast<uint64_t>(high_) << 32 | low_; }
 
 private:
-  uint32_t low, high;
+  uint32_t low_, high_;
 };
 
 } // namespace ptxgen

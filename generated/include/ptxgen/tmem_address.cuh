@@ -18,37 +18,37 @@ public:
   /// @param column The column of the grid.
   PTXGEN_HOST_DEVICE constexpr tmem_address(
     uint32_t lane, uint32_t column)
-    : low((lane & 0xffffu) << 16 | (column & 0xffffu)) {}
+    : low_((lane & 0xffffu) << 16 | (column & 0xffffu)) {}
 
   /// The same with count added to `lane`. The sum must fit in the field.
   PTXGEN_HOST_DEVICE constexpr tmem_address plus_lanes(uint32_t count) const {
     tmem_address moved = *this;
-    moved.low += count << 16;
+    moved.low_ += count << 16;
     return moved;
   }
 
-  PTXGEN_HOST_DEVICE constexpr uint32_t lane() const { return (low & 0xffff0000u) >> 16; }
+  PTXGEN_HOST_DEVICE constexpr uint32_t lane() const { return (low_ & 0xffff0000u) >> 16; }
 
   /// The same with count added to `column`. The sum must fit in the field.
   PTXGEN_HOST_DEVICE constexpr tmem_address plus_columns(uint32_t count) const {
     tmem_address moved = *this;
-    moved.low += count;
+    moved.low_ += count;
     return moved;
   }
 
-  PTXGEN_HOST_DEVICE constexpr uint32_t column() const { return (low & 0xffffu); }
+  PTXGEN_HOST_DEVICE constexpr uint32_t column() const { return (low_ & 0xffffu); }
 
   /// From bits that were packed elsewhere.
   PTXGEN_HOST_DEVICE static constexpr tmem_address from_bits(uint32_t bits) {
     tmem_address made{};
-    made.low = bits;
+    made.low_ = bits;
     return made;
   }
 
-  PTXGEN_HOST_DEVICE constexpr explicit operator uint32_t() const { return low; }
+  PTXGEN_HOST_DEVICE constexpr explicit operator uint32_t() const { return low_; }
 
 private:
-  uint32_t low;
+  uint32_t low_;
 };
 
 } // namespace ptxgen

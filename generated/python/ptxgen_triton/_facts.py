@@ -72,6 +72,8 @@ FACTS = Facts(
         "copy_bytes": Type("i32", "integer", 32, meaning="copy_bytes"),
         "zero_if": Type("pred", "bool", 1, meaning="zero_if"),
         "mbarrier_state": Type("u64", "unsigned", 64, meaning="mbarrier_state"),
+        "mbarrier_parity": Type("u32", "unsigned", 32, meaning="mbarrier_parity"),
+        "multicast_mask": Type("u16", "unsigned", 16, meaning="multicast_mask"),
     },
     {
         "generic": ("generic", 64),

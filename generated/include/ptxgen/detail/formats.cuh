@@ -78,6 +78,10 @@ PTXGEN_HOST_DEVICE constexpr number_format known_format() {
 template <class Type>
 inline constexpr number_format format_of = detail::known_format<Type>();
 
+/// An array class holds the format of its elements.
+template <template <class, auto...> class Array, class Element, auto Count, auto... Others>
+inline constexpr number_format format_of<Array<Element, Count, Others...>> = format_of<Element>;
+
 namespace detail {
 
 // Whether a type is this format or plain bits.
@@ -105,6 +109,22 @@ PTXGEN_HOST_DEVICE constexpr bool may_fit() {
 
 template <number_format Format, class... Types>
 inline constexpr bool may_be_format = (may_fit<Format, Types>() && ...);
+
+// The value that goes with a pointer to plain bits. C++ would turn the `__half` 1.5 into the integer 1.
+template <class Integer>
+struct plain_bits {
+  Integer bits;
+  plain_bits() = default;
+  template <class Given>
+  PTXGEN_HOST_DEVICE constexpr plain_bits(Given given) : bits(static_cast<Integer>(given)) {
+    static_assert(traits<Given>::kind != 'f' && format_of<Given> == number_format::none,
+      "the address points to integers, so the value must be bits too; use bit_cast, or a pointer to the format's type");
+  }
+};
+
+template <class Pointee, bool = is_integer<Pointee>> struct value_type { using type = Pointee; };
+template <class Pointee> struct value_type<Pointee, true> { using type = plain_bits<Pointee>; };
+template <class Pointee> using value_for = typename value_type<Pointee>::type;
 
 } // namespace detail
 } // namespace ptxgen

@@ -96,10 +96,15 @@ template <class Type>
 inline constexpr bool packs<Type, true> =
   !is_array<Type> && holder<Type>::count > 0 && sizeof(Type) % 4 == 0 && sizeof(Type) < 4 * holder<Type>::count;
 
+// One register of such elements. Those of a class, such as `__half`, keep it in the type, where `format_of` finds it.
+template <class Element, int Bits = 32> struct packed_word { uint32_t bits; };
+template <class Holder, class Element = typename holder<bare_t<Holder>>::element>
+using word_in = typename choice<__is_class(Element), packed_word<Element>, uint32_t>::type;
+
 // Such elements as 32-bit registers. The copy lives until the wrapper returns.
 template <class Holder, bool Written>
 struct packed_copy {
-  registers<uint32_t, (sizeof(Holder) + 3) / 4> copy;
+  registers<word_in<Holder>, (sizeof(Holder) + 3) / 4> copy;
   Holder* original;
   PTXGEN_DEVICE ~packed_copy() {
     if constexpr (Written) *original = to<Holder>(copy);
@@ -108,7 +113,7 @@ struct packed_copy {
 
 // What a holder is passed as. A pointer stands for `Count` elements, which is 0 where the length selects the form.
 template <class Holder, int Count, bool Packed, class Type = bare_t<Holder>>
-struct passed_as : holds<like<Holder, typename choice<packs<Type, Packed>, uint32_t, typename holder<Type>::element>::type>,
+struct passed_as : holds<like<Holder, typename choice<packs<Type, Packed>, word_in<Type>, typename holder<Type>::element>::type>,
                          packs<Type, Packed> ? int(sizeof(Type) / 4) : holder<Type>::count> {};
 template <class Holder, int Count, bool Packed, class Element>
 struct passed_as<Holder, Count, Packed, Element*> : holds<Element, Count> {};

@@ -40,7 +40,7 @@ INSTRUCTION = Instruction(
                 "to": Slot(("shared::cta", "shared::cluster"), family="space"),
                 "from": Slot(("global",), family="space"),
                 "multicast": Slot(("", "multicast::cluster", "multicast::cluster::32b")),
-                "mask": Let((("multicast=multicast::cluster::32b", "u32"), ("", "u16"))),
+                "mask": Let((("multicast=multicast::cluster::32b", "u32"), ("", "multicast_mask"))),
                 "fan": Let((("multicast=multicast::cluster::32b", "multicast_32b"),)),
                 "blocks": Let((("multicast", "blocks"),)),
                 "report_mechanism": Slot(
@@ -106,7 +106,7 @@ INSTRUCTION = Instruction(
             "Begins to copy a run of bytes, whose ends may lie outside the allocation, from global to shared memory.",
             "memory",
             {
-                "mask": Let((("", "u16"),)),
+                "mask": Let((("", "multicast_mask"),)),
                 "fan": Let(()),
                 "sem": Slot(("", "relaxed"), family="sem"),
                 "unit": Let((("sem", "b128"),)),
@@ -164,7 +164,7 @@ INSTRUCTION = Instruction(
             "Begins to copy a run of bytes from this block's shared memory to another block's.",
             "memory",
             {
-                "mask": Let((("", "u16"),)),
+                "mask": Let((("", "multicast_mask"),)),
                 "fan": Let(()),
                 "sem": Slot(("", "relaxed"), family="sem"),
                 "unit": Let((("sem", "b128"),)),
@@ -209,7 +209,7 @@ INSTRUCTION = Instruction(
             "Begins to copy a run of bytes from shared to global memory.",
             "memory",
             {
-                "mask": Let((("", "u16"),)),
+                "mask": Let((("", "multicast_mask"),)),
                 "fan": Let(()),
                 "sem": Slot(("", "relaxed"), family="sem"),
                 "unit": Let((("sem", "b128"),)),

@@ -69,7 +69,7 @@ INSTRUCTION = Instruction(
             [
                 Declaration("done", "out", "pred", doc="Whether the phase has completed."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
-                Declaration("phase", "in", "u32", doc="The parity of the current or the previous phase."),
+                Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
             ],
             {"": Body(("mbarrier.test_wait.parity<.sem><.scope><.window>.b64 <done>, [<addr>], <phase>;",))},
             [
@@ -170,7 +170,7 @@ INSTRUCTION = Instruction(
                 ),
                 Declaration("report", "out", "u8", doc="The report's value."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
-                Declaration("phase", "in", "u32", doc="The parity of the current or the previous phase."),
+                Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
             ],
             {
                 "": Body(

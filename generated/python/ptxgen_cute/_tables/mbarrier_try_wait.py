@@ -70,7 +70,7 @@ INSTRUCTION = Instruction(
             [
                 Declaration("done", "out", "pred", doc="Whether the phase has completed."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
-                Declaration("phase", "in", "u32", doc="The parity of the current or the previous phase."),
+                Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
                 Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
             ],
             {"": Body(("mbarrier.try_wait.parity<.sem><.scope><.space>.b64 <done>, [<addr>], <phase><ns?, <ns>?>;",))},
@@ -174,7 +174,7 @@ INSTRUCTION = Instruction(
                 ),
                 Declaration("report", "out", "u8", doc="The report's value."),
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="<space>"),
-                Declaration("phase", "in", "u32", doc="The parity of the current or the previous phase."),
+                Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
                 Declaration("ns", "in", "u32", doc="A hint for the time limit, in nanoseconds."),
             ],
             {
@@ -254,7 +254,7 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("addr", "in", "b64", doc="The barrier, in the calling block.", space="shared"),
-                Declaration("phase", "in", "u32", doc="The parity of the current or the previous phase."),
+                Declaration("phase", "in", "mbarrier_parity", doc="The parity of the current or the previous phase."),
                 Declaration("over", "local", "pred"),
             ],
             {

@@ -1,0 +1,1 @@
+"""The builders that are rendered from the bit fields in the tables."""
