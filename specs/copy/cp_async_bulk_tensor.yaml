@@ -32,6 +32,7 @@ let:
   how: {mode!=tile: <mode>}
   fan: {multicast=multicast::cluster::32b: multicast_32b}
   override: {base: override}
+  signalled: {cta_group=cta_group::2: "shared::cluster", else: <to>}
 operands:
   dst: <to> void* -- Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
   src: <from> const void* -- The box, aligned to 128 bytes, or to the period of the map's swizzle.
@@ -42,7 +43,8 @@ operands:
   strides: b32[dim - 1] if sizes and dim!=1d -- Replace the map's strides, in units of 16 bytes.
   strides_high: b16 if sizes and dim!=1d -- Four more bits for each stride, the first lowest.
   coords: s32[rank] -- Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-  barrier: <to> b64* -- The barrier that is told of the bytes.
+  barrier: <signalled> b64* -- The barrier that is told of the bytes. It is in the block of `dst`, or with
+    `cta_group_2` in either block of that block's pair.
   offsets: u16[extras] if extras -- The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
   blocks: <mask> if multicast -- One bit for the rank of each block that gets the data and the signal.
   policy: u64 if L2::cache_hint -- The eviction policy, from `createpolicy`.
@@ -102,8 +104,12 @@ pitfalls:
     block synchronizes, before one thread begins the store.
   - Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each reader
     calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
-  - The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, the barrier of
-    each receiving block expects them, and all those barriers must be initialized before the copy begins.
+  - The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, each receiving
+    block's copy is reported on its own, and all barriers that are told must be initialized before the copy begins.
+  - Without `cta_group_2`, a receiving block's own barrier is told. With it, `barrier` chooses the even or the odd block
+    of each pair, whose barrier must then expect the bytes of both blocks' copies.
+  - For the other block's barrier, prefer `space_cluster`. The manual of PTX 9.4 leaves that case undefined with
+    `space_shared`, although ptxas 13.5 gives both the same code for sm_100a.
   - A map that is passed by value must be a `const __grid_constant__` parameter. Otherwise its address is that of a
     copy in local memory.
   - A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first use in a

@@ -62,12 +62,8 @@ spellings:
     default: global
     note: This form works on global memory alone, so the same pointer serves with or without .global.
 
-  - opcodes: tcgen05.commit st.async.mbarrier::complete_tx::bytes red.async.mbarrier::complete_tx::bytes
+  - opcodes: st.async.mbarrier::complete_tx::bytes red.async.mbarrier::complete_tx::bytes
     default: shared::cluster
-    note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
-
-  - opcodes: tcgen05.alloc
-    default: shared
     note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
 
   # Other defaults and names.

@@ -16,6 +16,15 @@ variants:
     call:
       - st_bulk(addr, size, value) if space=shared::cta
       - st_bulk(space, addr, size, value)
+  - syntax: st.bulk.weak.<space> [addr], size, value
+    summary: Fills a run of shared memory with zeros, and takes the size in a 32-bit register.
+    label: size32
+    operands:
+      size: u32 -- How many bytes, a multiple of 8.
+    requires: ptx 9.0
+    call:
+      - st_bulk_size32(addr, size, value) if space=shared::cta
+      - st_bulk_size32(space, addr, size, value)
 pitfalls:
   - One thread fills the whole run. The others need a barrier before they read it.
 example: |

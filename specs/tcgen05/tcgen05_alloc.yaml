@@ -10,12 +10,15 @@ effect: memory
 requires: {always: tcgen05, exclusive: ptx 9.4}
 modifiers:
   cta_group: cta_group::1 cta_group::2
+  space: shared::cta generic
 operands:
-  dst: shared b32* -- Receives the tensor memory address.
+  dst: <space> b32* -- Receives the tensor memory address. It is in shared memory, with `space_generic` too.
   columns: u32 -- A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
 variants:
-  - syntax: tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned.shared::cta.b32 [dst], columns
-    call: tcgen05_alloc_<exclusive>(cta_group, dst, columns)
+  - syntax: tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned.<space>.b32 [dst], columns
+    call:
+      - tcgen05_alloc_<exclusive>(cta_group, dst, columns) if space=shared::cta
+      - tcgen05_alloc_<exclusive>(cta_group, space, dst, columns) if space=generic
 pitfalls:
   - Every `tcgen05` instruction of a kernel must have the same CTA group.
   - Other warps may read `dst` only after a barrier, with the two `tcgen05.fence` calls around it.

@@ -10,20 +10,23 @@ description: |
 effect: memory
 modifiers:
   cta_group: cta_group::1 cta_group::2
+  space: shared::cluster generic
   early: none sync_restrict::shared::read::mma::a
   multicast: none multicast::cluster multicast::cluster::32b
 let:
   mask_type: {multicast=multicast::cluster::32b: u32, else: u16}
   suffix: {multicast=multicast::cluster::32b: multicast_32b, multicast: multicast}
 operands:
-  bar: shared::cluster b64* -- The barrier.
+  bar: <space> b64* -- The barrier.
   mask: <mask_type> if multicast -- One bit for the rank of each block to arrive in.
 requires:
   always: tcgen05
   early or multicast=multicast::cluster::32b: sm_107f ptx 9.4
 variants:
-  - syntax: tcgen05.commit.<cta_group>.mbarrier::arrive::one.<early>.shared::cluster.<multicast>.b64 [bar]{, mask}
-    call: tcgen05_commit_<early>_<suffix>(cta_group, bar, mask)
+  - syntax: tcgen05.commit.<cta_group>.mbarrier::arrive::one.<early>.<space>.<multicast>.b64 [bar]{, mask}
+    call:
+      - tcgen05_commit_<early>_<suffix>(cta_group, bar, mask) if space=shared::cluster
+      - tcgen05_commit_<early>_<suffix>(cta_group, space, bar, mask) if space=generic
 pitfalls:
   - It tracks only what the calling thread issued, so the thread that issued the multiplies must call it.
   - Each thread that calls it arrives. A whole warp arrives 32 times.

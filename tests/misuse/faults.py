@@ -110,9 +110,7 @@ def _update(instruction, operation):
 
 
 def _probes():
-    yield Probe(
-        "cp.async", "cp_async_cache_policy", COPY_LOOP, reads_unwritten_registers, ("sm_89", *CLUSTERS)
-    )
+    yield Probe("cp.async", "cp_async_cache_policy", COPY_LOOP, reads_unwritten_registers, ("sm_89", *CLUSTERS))
     for flags in ((), ("rdc",)):
         body, targets = "setmaxnreg.dec.sync.aligned.u32 40;", ("sm_90a", "sm_100a", "sm_120a")
         yield Probe("setmaxnreg", "setmaxnreg_rdc", body, lambda made: "USETMAXREG" not in made.sass, targets, flags)

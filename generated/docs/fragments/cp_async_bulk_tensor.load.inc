@@ -250,7 +250,7 @@
      - Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
    * - ``barrier``
      - shared or cluster address of ``b64``
-     - The barrier that is told of the bytes.
+     - The barrier that is told of the bytes. It is in the block of ``dst``, or with ``cta_group_2`` in either block of that block's pair.
    * - ``blocks``
      - ``multicast_mask`` (``u16``)
      - One bit for the rank of each block that gets the data and the signal.

@@ -509,7 +509,7 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
      - Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
    * - ``barrier``
      - shared or cluster address of ``b64``
-     - The barrier that is told of the bytes.
+     - The barrier that is told of the bytes. It is in the block of ``dst``, or with ``cta_group_2`` in either block of that block's pair.
    * - ``blocks``
      - ``multicast_mask`` (``u16``) or ``u32``
      - One bit for the rank of each block that gets the data and the signal.

@@ -14,6 +14,23 @@
 
 **Needs** sm_100 or later with PTX 8.6.
 
+Fills a run of shared memory with zeros, and takes the size in a 32-bit register.
+
+.. code-block:: text
+
+   st.bulk.weak{.shared::cta} [addr], size, value;
+
+.. code-block:: cpp
+
+   template <int ValueImm = 0, class AddrPtr>
+   void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> value = {});
+
+   template <int ValueImm = 0, class AddrPtr, dot_space Space>
+   void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size,
+       n32_t<ValueImm> value = {});
+
+**Needs** sm_100 or later with PTX 9.0.
+
 ..  operands.
 
 .. list-table::
@@ -29,7 +46,7 @@
      - shared or generic address
      - The first byte, in the calling block's shared memory.
    * - ``size``
-     - ``u64``
+     - ``u64`` or ``u32``
      - How many bytes, a multiple of 8.
    * - ``value``
      - immediate: 0

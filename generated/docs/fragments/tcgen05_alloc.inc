@@ -2,7 +2,7 @@
 
 .. code-block:: text
 
-   tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned.shared::cta.b32 [dst], columns;
+   tcgen05.alloc{.exclusive}.<cta_group>.sync.aligned{.shared::cta}.b32 [dst], columns;
      cta_group: .cta_group::1 .cta_group::2
 
 .. code-block:: cpp
@@ -10,8 +10,15 @@
    template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
 
+   template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
+   void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns);
+
    template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
+
+   template <class DstPtr, dot_cta_group CtaGroup, dot_space Space>
+   void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst,
+       uint32_t columns);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -28,9 +35,12 @@
    * - ``cta_group``
      - tag
      - ``cta_group_1`` or ``cta_group_2``
+   * - ``space``
+     - tag
+     - ``space_shared`` or ``space_generic``
    * - ``dst``
-     - shared address of ``b32``
-     - Receives the tensor memory address.
+     - shared or generic address of ``b32``
+     - Receives the tensor memory address. It is in shared memory, with ``space_generic`` too.
    * - ``columns``
      - ``u32``
      - A power of two from 32 to 512. With ``.exclusive``, a multiple of 32, up to 576 on sm_107.

@@ -3,7 +3,7 @@
 .. code-block:: text
 
    tcgen05.commit.<cta_group>.mbarrier::arrive::one{.sync_restrict::shared::read::mma::a}
-       .shared::cluster{.<multicast>}.b64 [bar]{, mask};
+       {.shared::cluster}{.<multicast>}.b64 [bar]{, mask};
      cta_group: .cta_group::1 .cta_group::2
      multicast: .multicast::cluster .multicast::cluster::32b
 
@@ -12,22 +12,21 @@
    template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar);
 
+   template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
+   void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar);
+
    template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask);
 
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask);
+   template <class BarPtr, dot_cta_group CtaGroup, dot_space Space>
+   void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar,
+       uint16_t mask);
 
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar);
+   // Like tcgen05_commit: tcgen05_commit_sync_restrict_shared_read_mma_a
 
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>,
-       BarPtr bar, uint16_t mask);
-
-   template <class BarPtr, dot_cta_group CtaGroup>
-   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>,
-       BarPtr bar, uint32_t mask);
+   // Like tcgen05_commit_multicast: tcgen05_commit_multicast_32b
+   //   tcgen05_commit_sync_restrict_shared_read_mma_a_multicast
+   //   tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -44,8 +43,11 @@
    * - ``cta_group``
      - tag
      - ``cta_group_1`` or ``cta_group_2``
+   * - ``space``
+     - tag
+     - ``space_cluster`` or ``space_generic``
    * - ``bar``
-     - cluster address of ``b64``
+     - cluster or generic address of ``b64``
      - The barrier.
    * - ``mask``
      - ``u16`` or ``u32``

@@ -8,8 +8,15 @@
 // Pitfall: Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each
 // reader calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
 //
-// Pitfall: The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, the
-// barrier of each receiving block expects them, and all those barriers must be initialized before the copy begins.
+// Pitfall: The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, each
+// receiving block's copy is reported on its own, and all barriers that are told must be initialized before the copy
+// begins.
+//
+// Pitfall: Without `cta_group_2`, a receiving block's own barrier is told. With it, `barrier` chooses the even or the
+// odd block of each pair, whose barrier must then expect the bytes of both blocks' copies.
+//
+// Pitfall: For the other block's barrier, prefer `space_cluster`. The manual of PTX 9.4 leaves that case undefined
+// with `space_shared`, although ptxas 13.5 gives both the same code for sm_100a.
 //
 // Pitfall: A map that is passed by value must be a `const __grid_constant__` parameter. Otherwise its address is that
 // of a copy in local memory.
@@ -197,7 +204,8 @@ namespace ptxgen {
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -217,12 +225,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%4%5 [%0], [%1, {%2}], [%3];", 4, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%4 [%0], [%1, {%2}], [%3];", 4, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -232,12 +247,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5%6 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5 [%0], [%1, {%2, %3}], [%4];", 5, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -247,12 +269,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -262,12 +291,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -277,12 +313,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -292,12 +335,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%4 [%0], [%1, {%2}], [%3];", 4, CtaGroup)
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2}], [%3];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2}], [%3];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2}], [%3];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -312,12 +364,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5 [%0], [%1, {%2, %3}], [%4];", 5, CtaGroup)
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3}], [%4];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3}], [%4];"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -332,12 +393,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6 [%0], [%1, {%2, %3, %4}], [%5];", 6, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -352,12 +425,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4, %5}], [%6];", 7, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -372,12 +457,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -409,7 +506,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -589,7 +687,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
   detail::lazy Lazy = detail::on_call>
@@ -611,7 +710,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
   detail::lazy Lazy = detail::on_call>
@@ -632,7 +732,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -655,7 +756,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -705,7 +807,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -726,12 +829,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_SM90_PTX860", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5%6.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -741,12 +851,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -756,12 +873,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -771,12 +895,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -786,13 +917,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -803,12 +940,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5.L2::cache_hint [%0], [%1, {%2}], [%3], %4;", 5, CtaGroup)
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2}], [%3], %4;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_shared(barrier)), "l"(policy),
-        PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(detail::as_cluster(barrier)), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -823,12 +969,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;", 6, CtaGroup)
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
+          "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;"
       :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_shared(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(detail::as_cluster(barrier)),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -843,12 +1001,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;", 7, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -863,12 +1033,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;", 8, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -883,12 +1065,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -920,7 +1114,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1106,7 +1301,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
@@ -1130,7 +1326,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
@@ -1152,7 +1349,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1176,7 +1374,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1227,7 +1426,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -1249,12 +1449,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_WITH_SPACE_SHARED", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%7%8 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1264,13 +1471,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1281,13 +1494,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%11%12 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1298,12 +1519,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%7 [%0], [%1, {%2, %3, %4}], [%5], {%6};", 7, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0])
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0])
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1318,12 +1551,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1338,13 +1583,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};", 11, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1377,7 +1633,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -1478,7 +1735,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount,
@@ -1502,7 +1760,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
@@ -1524,7 +1783,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -1548,7 +1808,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -1598,7 +1859,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1621,13 +1883,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM90_PTX860("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint with space_shared", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT_WITH_SPACE_SHARED", To == dot_space::shared);
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%8%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1638,12 +1906,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -1655,13 +1931,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%12%13.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1672,12 +1956,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%8.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;", 8, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6}, %7;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1692,12 +1988,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1712,13 +2020,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
     PTXGEN_FORMS_25167B2A("cp.async.bulk.tensor")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;", 12, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
+          "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9, %10}, %11;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]),
+        "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -1751,7 +2073,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -1853,7 +2176,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1878,7 +2202,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -1902,7 +2227,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -1927,7 +2253,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -2064,7 +2391,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -2099,7 +2427,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -2143,7 +2472,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
@@ -2163,12 +2493,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4", true);
-  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2178,12 +2515,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
+  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier))
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier))
+        : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2209,7 +2558,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2246,7 +2596,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
@@ -2265,7 +2616,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   detail::lazy Lazy = detail::on_call>
@@ -2305,7 +2657,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -2341,7 +2694,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -2386,7 +2740,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2407,13 +2762,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_L2_CACHE_HINT", true);
-  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2424,12 +2785,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+  } else if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy)
+        : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy)
       : "memory");
   } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2455,7 +2828,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -2494,7 +2868,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
@@ -2515,7 +2890,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2560,7 +2936,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -2581,13 +2958,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2598,13 +2981,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2615,12 +3004,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -2632,12 +3029,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2647,12 +3056,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2662,12 +3083,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2694,7 +3127,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -2780,7 +3214,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
@@ -2804,7 +3239,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
@@ -2826,7 +3262,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -2850,7 +3287,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -2901,7 +3339,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -2924,12 +3363,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with space_cluster", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_SPACE_CLUSTER", To == dot_space::cluster);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT_WITH_CTA_GROUP_1", CtaGroup != dot_cta_group::none);
   PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -2941,12 +3388,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -2958,13 +3413,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2975,12 +3438,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -2990,12 +3465,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3005,13 +3492,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3039,7 +3537,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -3126,7 +3625,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -3151,7 +3651,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -3174,7 +3675,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -3199,7 +3701,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -3264,7 +3767,8 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -3283,13 +3787,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3300,13 +3810,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3317,12 +3833,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3334,12 +3858,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};", 8, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4}], [%5], {%6, %7};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3349,12 +3885,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3364,12 +3912,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1])
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9};"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3396,7 +3956,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -3482,7 +4043,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
@@ -3506,7 +4068,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
@@ -3528,7 +4091,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -3552,7 +4116,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -3603,7 +4168,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -3624,12 +4190,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT_WITH_MBARRIER_REPORT_DISABLED", ReportMechanism != dot_report_mechanism::none);
   PTXGEN_NEEDS_TCGEN05_PTX860("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3641,12 +4215,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
@@ -3658,13 +4240,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1 && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3675,12 +4265,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;", 9, CtaGroup)
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], {%6, %7}, %8;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3690,12 +4292,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup)
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3705,13 +4319,24 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup)
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup != dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+    else
+      asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
+        :
+        : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+          "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+        : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2 && ReportMechanism == dot_report_mechanism::none) {
+    asm volatile("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], {%8, %9}, %10;"
       :
       : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup)
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -3739,7 +4364,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -3826,7 +4452,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -3851,7 +4478,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -3874,7 +4502,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -3899,7 +4528,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -4020,7 +4650,8 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
@@ -4037,12 +4668,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%5%6.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%5.override::global_address [%0], [%1, %2, {%3}], [%4];", 5, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4052,12 +4690,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address [%0], [%1, %2, {%3, %4}], [%5];", 6, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4067,12 +4712,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6];", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4082,12 +4734,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7];", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4097,13 +4756,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4133,7 +4798,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
@@ -4152,13 +4818,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (To == dot_space::shared) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5];", 6, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4187,7 +4861,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -4267,7 +4942,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
@@ -4290,15 +4966,25 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared) {
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%10%11.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9];", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4311,16 +4997,27 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%13%14.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%13.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12];", 13, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4334,19 +5031,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%16%17.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, CtaGroup, ReportMechanism)
+      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%16.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%16.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15];", 16, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4363,19 +5072,33 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%19%20.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, CtaGroup, ReportMechanism)
+      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%19.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%19.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18];", 19, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4598,7 +5321,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4616,12 +5340,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 1 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%6%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_shared(barrier)),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%6.L2::cache_hint.override::global_address [%0], [%1, %2, {%3}], [%4], %5;", 6, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4631,12 +5362,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(detail::as_cluster(barrier)),
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 2 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4}], [%5], %6;", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4646,12 +5384,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%8%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%8.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], %7;", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4661,13 +5406,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4678,12 +5429,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
@@ -4714,7 +5473,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
@@ -4735,13 +5495,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (To == dot_space::shared) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes%7%8.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%7.L2::cache_hint.override::global_address.override::global_dim [%0], [%1, %2, {%3}, {%4}], [%5], %6;", 7, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "r"(coords[0]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4770,7 +5538,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -4853,7 +5622,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -4877,15 +5647,29 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.tile.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address.override::global_dim_stride", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared) {
+  if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address.override::global_dim_stride [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4}, {%5}, %6, {%7, %8}], [%9], %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4898,18 +5682,31 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(strides_reg.r[0]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes%14%15.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, CtaGroup, ReportMechanism)
+      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%14.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%14.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5}, {%6, %7}, %8, {%9, %10, %11}], [%12], %13;", 14, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 3 && CoordsCount == 3 && StridesCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -4925,18 +5722,32 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes%17%18.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, CtaGroup, ReportMechanism)
+      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%17.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
         "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
-        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(barrier)), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%17.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6}, {%7, %8, %9}, %10, {%11, %12, %13, %14}], [%15], %16;", 17, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "r"(strides_reg.r[0]), "r"(strides_reg.r[1]),
+        "r"(strides_reg.r[2]), "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]),
+        "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 4 && CoordsCount == 4 && StridesCount == 3 && To == dot_space::cluster) {
@@ -4954,20 +5765,33 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[2]), "r"(coords[3]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared) {
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
     auto strides_reg = detail::each_to<uint32_t>(strides);
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
     asm volatile(
-      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes%20%21.L2::cache_hint.override::global_address.override::global_dim_stride"
-      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, CtaGroup, ReportMechanism)
+      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::1%20.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
         "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
         "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
         "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    auto sizes_reg = detail::each_to<uint16_t>(sizes);
+    auto strides_reg = detail::each_to<uint32_t>(strides);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(
+      PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.tile.mbarrier::complete_tx::bytes.cta_group::2%20.L2::cache_hint.override::global_address.override::global_dim_stride"
+      " [%0], [%1, %2, {%3, %4, %5, %6, %7}, {%8, %9, %10, %11}, %12, {%13, %14, %15, %16, %17}], [%18], %19;", 20, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "h"(sizes_reg.r[0]), "h"(sizes_reg.r[1]),
+        "h"(sizes_reg.r[2]), "h"(sizes_reg.r[3]), "h"(sizes_reg.r[4]), "r"(strides_reg.r[0]),
+        "r"(strides_reg.r[1]), "r"(strides_reg.r[2]), "r"(strides_reg.r[3]),
+        "h"(detail::to<uint16_t>(strides_high)), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (SizesCount == 5 && CoordsCount == 5 && StridesCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5197,7 +6021,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5278,7 +6103,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5352,7 +6178,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5397,7 +6224,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5518,7 +6346,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -5602,7 +6431,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -5680,7 +6510,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -5727,7 +6558,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param strides Replace the map's strides, in units of 16 bytes.
 /// @param strides_high Four more bits for each stride, the first lowest.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -5852,7 +6684,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
   dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
@@ -5869,13 +6702,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE", true);
-  if constexpr (To == dot_space::shared) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8];", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -5903,7 +6742,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5952,7 +6792,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -5970,12 +6811,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_TILE_GATHER4_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (To == dot_space::shared) {
+  if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (To == dot_space::cluster) {
@@ -6004,7 +6853,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -6052,7 +6902,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6099,7 +6950,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6145,7 +6997,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -6193,7 +7046,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -6244,7 +7098,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6263,12 +7118,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%8%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%8.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7};", 8, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6278,12 +7140,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "r"(detail::as_cluster(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
@@ -6295,13 +7165,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%12%13.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11};", 12, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        "h"(offsets[2]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6330,7 +7208,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -6403,7 +7282,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -6423,13 +7303,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%9%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%9.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7}, %8;", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && OffsetsCount == 1 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6440,13 +7326,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && OffsetsCount == 2 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6457,13 +7351,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes%13%14.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::1%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col.mbarrier::complete_tx::bytes.cta_group::2%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10, %11}, %12;", 13, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && OffsetsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6492,7 +7394,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -6568,7 +7471,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6587,13 +7491,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6604,12 +7514,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
@@ -6621,13 +7539,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6656,7 +7582,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -6729,7 +7656,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -6749,12 +7677,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
@@ -6766,13 +7702,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6783,13 +7727,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6818,7 +7770,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -6892,7 +7845,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
   class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
@@ -6911,13 +7865,19 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%9%10.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%9.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8};", 9, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6928,12 +7888,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
+        "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9};", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
@@ -6945,13 +7913,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10};", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -6980,7 +7956,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7053,7 +8030,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
@@ -7073,12 +8051,20 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   static_assert(detail::is_writable<BarrierPtr>,
     "cp.async.bulk.tensor writes through barrier, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.im2col::w::128.mbarrier::complete_tx::bytes.L2::cache_hint.override::global_address", "PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_IM2COL_W_128_OVERRIDE_L2_CACHE_HINT", true);
-  if constexpr (CoordsCount == 3 && To == dot_space::shared) {
+  if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%10%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
-        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 3 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.3d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%10.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5}], [%6], {%7, %8}, %9;", 10, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 3 && To == dot_space::cluster) {
@@ -7090,13 +8076,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy), PTXGEN_TEXT(CtaGroup),
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 4 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%11%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
-        PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.4d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%11.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6}], [%7], {%8, %9}, %10;", 11, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
+        PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 4 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -7107,13 +8101,21 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "r"(coords[3]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), "l"(policy),
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
-  } else if constexpr (CoordsCount == 5 && To == dot_space::shared) {
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_1) {
     PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes%12%13.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, CtaGroup, ReportMechanism)
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::1%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
       :
       : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
         "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(barrier)), "h"(offsets[0]), "h"(offsets[1]),
-        "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && To == dot_space::shared && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.5d.shared::cta.global.im2col::w::128.mbarrier::complete_tx::bytes.cta_group::2%12.L2::cache_hint.override::global_address [%0], [%1, %2, {%3, %4, %5, %6, %7}], [%8], {%9, %10}, %11;", 12, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]),
+        "r"(coords[3]), "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]),
+        "l"(policy), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else if constexpr (CoordsCount == 5 && To == dot_space::cluster) {
     PTXGEN_WARN_CP_ASYNC_BULK_TENSOR_CLUSTER_COPY_DRIVER_CALL(true);
@@ -7142,7 +8144,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -7216,7 +8219,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7288,7 +8292,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7359,7 +8364,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -7432,7 +8438,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -7506,7 +8513,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7578,7 +8586,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7649,7 +8658,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -7722,7 +8732,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -7796,7 +8807,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7868,7 +8880,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
@@ -7939,7 +8952,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
 /// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
@@ -8012,7 +9026,8 @@ PTXGEN_DEVICE auto cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
+/// @param barrier The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+/// block of that block's pair.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.

@@ -15,9 +15,11 @@
 #include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_BULK (PTXGEN_SM >= 100)
+#define PTXGEN_HAS_ST_BULK_SIZE32 (PTXGEN_SM >= 100 && PTXGEN_PTX >= 900)
 
 #if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #include "detail/gates/sm100_ptx860.cuh"
+#include "detail/gates/sm100_ptx900.cuh"
 
 namespace ptxgen {
 
@@ -79,6 +81,66 @@ PTXGEN_DEVICE auto st_bulk(Others... others)
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 900)
+
+/// Fills a run of shared memory with zeros, and takes the size in a 32-bit register.
+///
+///     st.bulk.weak.shared::cta [addr], size, value;
+///
+/// Needs sm_100 or later with PTX 9.0.
+/// @param addr The first byte, in the calling block's shared memory.
+/// @param size How many bytes, a multiple of 8.
+/// @param value What to write; only 0 exists.
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void st_bulk_size32(AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
+  static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
+  static_assert(ValueImm == 0, "st.bulk: value must be 0");
+  PTXGEN_NEEDS_SM100_PTX900("st.bulk.weak.shared::cta", "PTXGEN_HAS_ST_BULK_SIZE32", true);
+  asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
+    :
+    : "r"(detail::as_shared(addr)), "r"(size), "n"(ValueImm)
+    : "memory");
+}
+
+/// Fills a run of shared memory with zeros, and takes the size in a 32-bit register.
+///
+///     st.bulk.weak{.shared::cta} [addr], size, value;
+///
+/// Needs sm_100 or later with PTX 9.0.
+/// @param addr The first byte, in the calling block's shared memory.
+/// @param size How many bytes, a multiple of 8.
+/// @param value What to write; only 0 exists.
+template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void st_bulk_size32(space_t<Space>, AddrPtr addr, uint32_t size, n32_t<ValueImm> /*value*/ = {}) {
+  static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
+    "st.bulk takes space_shared or space_generic here");
+  static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
+  static_assert(ValueImm == 0, "st.bulk: value must be 0");
+  PTXGEN_NEEDS_SM100_PTX900("st.bulk.weak", "PTXGEN_HAS_ST_BULK_SIZE32", true);
+  if constexpr (Space == dot_space::shared) {
+    asm volatile("st.bulk.weak.shared::cta [%0], %1, %2;"
+      :
+      : "r"(detail::as_shared(addr)), "r"(size), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::generic) {
+    asm volatile("st.bulk.weak [%0], %1, %2;"
+      :
+      : "l"(detail::as_generic(addr)), "r"(size), "n"(ValueImm)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see 'ptxgen show st.bulk'");
+  }
+}
+
+template <int... Explicit, class... Others, detail::if_held<Others...> = 0>
+PTXGEN_DEVICE auto st_bulk_size32(Others... others)
+  PTXGEN_CALLS(::ptxgen::st_bulk_size32<Explicit...>(detail::plain(others)...))
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk_size32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX900("st.bulk", "PTXGEN_HAS_ST_BULK_SIZE32", true); }
 #endif
 
 } // namespace ptxgen

@@ -14,6 +14,7 @@
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -33,7 +34,7 @@ namespace ptxgen {
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Receives the tensor memory address.
+/// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
 template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
@@ -53,6 +54,33 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
       : "memory");
 }
 
+/// Allocates columns of tensor memory, and writes their address to shared memory.
+///
+///     tcgen05.alloc.<cta_group>.sync.aligned.b32 [dst], columns;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
+/// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
+  static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
+  static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
+    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(dst)), "r"(columns)
+      : "memory");
+  else
+    asm volatile("tcgen05.alloc.cta_group::2.sync.aligned.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(dst)), "r"(columns)
+      : "memory");
+}
+
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
 template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others...) {
   PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.alloc", "PTXGEN_HAS_TCGEN05_ALLOC", true); }
@@ -66,7 +94,7 @@ template <class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE vo
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
-/// @param dst Receives the tensor memory address.
+/// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
 template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
@@ -83,6 +111,33 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
     asm volatile("tcgen05.alloc.exclusive.cta_group::2.sync.aligned.shared::cta.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(dst)), "r"(columns)
+      : "memory");
+}
+
+/// Allocates columns of tensor memory, and writes their address to shared memory.
+///
+///     tcgen05.alloc.exclusive.<cta_group>.sync.aligned.b32 [dst], columns;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
+/// @param dst Receives the tensor memory address. It is in shared memory, with `space_generic` too.
+/// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
+template <class DstPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, space_t<Space>, DstPtr dst, uint32_t columns) {
+  static_assert(Space == dot_space::generic, "tcgen05.alloc takes space_generic here");
+  static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
+    "tcgen05.alloc: what dst points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
+  PTXGEN_NEEDS_TCGEN05_PTX940("tcgen05.alloc.exclusive.sync.aligned.b32", "PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.alloc.exclusive.cta_group::1.sync.aligned.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(dst)), "r"(columns)
+      : "memory");
+  else
+    asm volatile("tcgen05.alloc.exclusive.cta_group::2.sync.aligned.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(dst)), "r"(columns)
       : "memory");
 }
 

@@ -13,6 +13,7 @@
 #include "detail/addresses.cuh"
 #include "detail/registers.cuh"
 #include "detail/refusal.cuh"
+#include "detail/tags/space.cuh"
 #include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_COMMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -57,6 +58,32 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
 
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 ///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.b64 [bar];
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param bar The barrier.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.b64", "PTXGEN_HAS_TCGEN05_COMMIT", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [%0];"
+      :
+      : "l"(detail::as_generic(bar))
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.b64 [%0];"
+      :
+      : "l"(detail::as_generic(bar))
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
 ///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [bar], mask;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -78,6 +105,33 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
     asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "h"(mask)
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.multicast::cluster.b64 [bar], mask;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param bar The barrier.
+/// @param mask One bit for the rank of each block to arrive in.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_TCGEN05_PTX860("tcgen05.commit.mbarrier::arrive::one.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "h"(mask)
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "h"(mask)
       : "memory");
 }
 
@@ -118,6 +172,33 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
 
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 ///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.multicast::cluster::32b.b64 [bar], mask;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param bar The barrier.
+/// @param mask One bit for the rank of each block to arrive in.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST_32B", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.multicast::cluster::32b.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "r"(mask)
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.multicast::cluster::32b.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "r"(mask)
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
 ///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [bar];
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -138,6 +219,32 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
     asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64 [%0];"
       :
       : "r"(detail::as_cluster(bar))
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 [bar];
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param bar The barrier.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 [%0];"
+      :
+      : "l"(detail::as_generic(bar))
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.b64 [%0];"
+      :
+      : "l"(detail::as_generic(bar))
       : "memory");
 }
 
@@ -170,6 +277,34 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 ///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 [bar], mask;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param bar The barrier.
+/// @param mask One bit for the rank of each block to arrive in.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
+  cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint16_t mask) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "h"(mask)
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "h"(mask)
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
 ///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [bar], mask;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -192,6 +327,34 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
     asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64 [%0], %1;"
       :
       : "r"(detail::as_cluster(bar)), "r"(mask)
+      : "memory");
+}
+
+/// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
+///
+///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [bar], mask;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param bar The barrier.
+/// @param mask One bit for the rank of each block to arrive in.
+template <class BarPtr, dot_cta_group CtaGroup, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
+  cta_group_t<CtaGroup>, space_t<Space>, BarPtr bar, uint32_t mask) {
+  static_assert(Space == dot_space::generic, "tcgen05.commit takes space_generic here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "tcgen05.commit: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64", "PTXGEN_HAS_TCGEN05_COMMIT_SYNC_RESTRICT_SHARED_READ_MMA_A_MULTICAST_32B", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("tcgen05.commit.cta_group::1.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "r"(mask)
+      : "memory");
+  else
+    asm volatile("tcgen05.commit.cta_group::2.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.multicast::cluster::32b.b64 [%0], %1;"
+      :
+      : "l"(detail::as_generic(bar)), "r"(mask)
       : "memory");
 }
 

@@ -433,21 +433,9 @@ EQUIVALENCE = Equivalence(
             note="This form works on global memory alone, so the same pointer serves with or without .global.",
         ),
         Rule(
-            (
-                ("tcgen05", "commit"),
-                ("st", "async", "mbarrier::complete_tx::bytes"),
-                ("red", "async", "mbarrier::complete_tx::bytes"),
-            ),
+            (("st", "async", "mbarrier::complete_tx::bytes"), ("red", "async", "mbarrier::complete_tx::bytes")),
             (),
             ("shared::cluster",),
-            {},
-            None,
-            note="A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.",
-        ),
-        Rule(
-            (("tcgen05", "alloc"),),
-            (),
-            ("shared",),
             {},
             None,
             note="A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.",

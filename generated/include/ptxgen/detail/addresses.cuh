@@ -8,21 +8,55 @@
 namespace ptxgen {
 
 /// A 32-bit address in the calling block's shared memory. `to_shared` makes one from a pointer.
+/// It steps and compares as a pointer does, in elements.
 template <class Type>
 struct shared_address {
   uint32_t value;
+
   PTXGEN_HOST_DEVICE constexpr shared_address operator+(int elements) const {
     return {value + static_cast<uint32_t>(elements) * static_cast<uint32_t>(sizeof(Type))};
   }
+  PTXGEN_HOST_DEVICE constexpr shared_address operator-(int elements) const { return *this + -elements; }
+  PTXGEN_HOST_DEVICE constexpr int operator-(shared_address other) const { return static_cast<int>(value - other.value) / static_cast<int>(sizeof(Type)); }
+  friend PTXGEN_HOST_DEVICE constexpr shared_address operator+(int elements, shared_address address) { return address + elements; }
+  PTXGEN_HOST_DEVICE constexpr shared_address& operator+=(int elements) { return *this = *this + elements; }
+  PTXGEN_HOST_DEVICE constexpr shared_address& operator++() { return *this += 1; }
+  PTXGEN_HOST_DEVICE constexpr shared_address operator++(int) { return (*this += 1) - 1; }
+  PTXGEN_HOST_DEVICE constexpr shared_address& operator-=(int elements) { return *this = *this - elements; }
+  PTXGEN_HOST_DEVICE constexpr shared_address& operator--() { return *this -= 1; }
+  PTXGEN_HOST_DEVICE constexpr shared_address operator--(int) { return (*this -= 1) + 1; }
+  PTXGEN_HOST_DEVICE constexpr bool operator==(shared_address other) const { return value == other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator!=(shared_address other) const { return value != other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator<(shared_address other) const { return value < other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator<=(shared_address other) const { return value <= other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator>(shared_address other) const { return value > other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator>=(shared_address other) const { return value >= other.value; }
 };
 
 /// A 32-bit address in the shared memory of any block of the cluster. `mapa` makes one.
+/// It steps and compares as a pointer does, in elements.
 template <class Type>
 struct cluster_address {
   uint32_t value;
+
   PTXGEN_HOST_DEVICE constexpr cluster_address operator+(int elements) const {
     return {value + static_cast<uint32_t>(elements) * static_cast<uint32_t>(sizeof(Type))};
   }
+  PTXGEN_HOST_DEVICE constexpr cluster_address operator-(int elements) const { return *this + -elements; }
+  PTXGEN_HOST_DEVICE constexpr int operator-(cluster_address other) const { return static_cast<int>(value - other.value) / static_cast<int>(sizeof(Type)); }
+  friend PTXGEN_HOST_DEVICE constexpr cluster_address operator+(int elements, cluster_address address) { return address + elements; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address& operator+=(int elements) { return *this = *this + elements; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address& operator++() { return *this += 1; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address operator++(int) { return (*this += 1) - 1; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address& operator-=(int elements) { return *this = *this - elements; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address& operator--() { return *this -= 1; }
+  PTXGEN_HOST_DEVICE constexpr cluster_address operator--(int) { return (*this -= 1) + 1; }
+  PTXGEN_HOST_DEVICE constexpr bool operator==(cluster_address other) const { return value == other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator!=(cluster_address other) const { return value != other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator<(cluster_address other) const { return value < other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator<=(cluster_address other) const { return value <= other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator>(cluster_address other) const { return value > other.value; }
+  PTXGEN_HOST_DEVICE constexpr bool operator>=(cluster_address other) const { return value >= other.value; }
 };
 
 namespace detail {

@@ -8,6 +8,17 @@
 namespace ptxgen {
 
 #ifdef PTXGEN_DEVICE
+// The vector types of 32-byte loads and stores. They are the toolkit's own from CUDA 13 on.
+#if (defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ >= 13) || (PTXGEN_CLANG && defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && CUDA_VERSION >= 13000)
+using ::double4_32a;
+using ::longlong4_32a;
+using ::ulonglong4_32a;
+#else
+struct alignas(32) double4_32a { double x, y, z, w; };
+struct alignas(32) longlong4_32a { long long x, y, z, w; };
+struct alignas(32) ulonglong4_32a { unsigned long long x, y, z, w; };
+#endif
+
 namespace detail {
 
 /// Whether the types are one type, or all integers.

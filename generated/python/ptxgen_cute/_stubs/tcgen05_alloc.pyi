@@ -8,11 +8,12 @@ def tcgen05_alloc(
     columns: Integer,
     *,
     cta_group: Literal[1, 2] | None = ...,
+    space: Literal["shared", "generic"] | None = ...,
     **options: Unpack[Options],
 ) -> None:
     """Allocates columns of tensor memory, and writes their address to shared memory.
 
-    dst: Receives the tensor memory address.
+    dst: Receives the tensor memory address. It is in shared memory, with `space_generic` too.
     columns: A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
     """
 

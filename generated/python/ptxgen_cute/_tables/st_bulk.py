@@ -8,6 +8,7 @@ INSTRUCTION = Instruction(
     {
         "sm_100 or later with PTX 8.6": Gate([Span("sm_100", (8, 6))]),
         "sm_35 or later with PTX 7.8": Gate([Span("sm_35", (7, 8))]),
+        "sm_35 or later with PTX 9.0": Gate([Span("sm_35", (9, 0))]),
     },
     {},
     [
@@ -28,6 +29,29 @@ INSTRUCTION = Instruction(
                 Call((), {"st_bulk": ""}, tags=("space",), order=("addr", "size", "value")),
             ],
             requires=[("", "sm_100 or later with PTX 8.6"), ("space=shared::cta", "sm_35 or later with PTX 7.8")],
+        ),
+        Variant(
+            "Fills a run of shared memory with zeros, and takes the size in a 32-bit register.",
+            "memory",
+            {"space": Slot(("shared::cta", "generic"), family="space")},
+            [
+                Declaration(
+                    "addr", "in", "void", doc="The first byte, in the calling block's shared memory.", space="<space>",
+                ),
+                Declaration("size", "in", "u32", doc="How many bytes, a multiple of 8."),
+                Declaration("value", "imm", "0", doc="What to write; only 0 exists.", default="0"),
+            ],
+            {"": Body(("st.bulk.weak<.space> [<addr>], <size>, <value>;",))},
+            [
+                Call((), {"st_bulk_size32": ""}, when="space=shared::cta", order=("addr", "size", "value")),
+                Call((), {"st_bulk_size32": ""}, tags=("space",), order=("addr", "size", "value")),
+            ],
+            requires=[
+                ("", "sm_100 or later with PTX 8.6"),
+                ("", "sm_35 or later with PTX 9.0"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
+            ],
+            label="size32",
         ),
     ],
 )

@@ -55,7 +55,8 @@ def cp_async_bulk_tensor(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
     """
@@ -118,7 +119,8 @@ def cp_async_bulk_tensor_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
     src: The box, aligned to 128 bytes, or to the period of the map's swizzle.
@@ -182,7 +184,8 @@ def cp_async_bulk_tensor_tile_gather4(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 @overload
@@ -225,7 +228,8 @@ def cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -270,7 +274,8 @@ def cp_async_bulk_tensor_im2col(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -319,7 +324,8 @@ def cp_async_bulk_tensor_im2col_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
@@ -371,7 +377,8 @@ def cp_async_bulk_tensor_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
     strides: Replace the map's strides, in units of 16 bytes.
@@ -525,7 +532,8 @@ def cp_async_bulk_tensor_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     policy: The eviction policy, from `createpolicy`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     blocks: One bit for the rank of each block that gets the data and the signal.
@@ -680,7 +688,8 @@ def cp_async_bulk_tensor_multicast_32b(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 
@@ -706,7 +715,8 @@ def cp_async_bulk_tensor_multicast_32b_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
     strides: Replace the map's strides, in units of 16 bytes.
@@ -771,7 +781,8 @@ def cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     """
@@ -799,7 +810,8 @@ def cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     sizes: Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
@@ -868,7 +880,8 @@ def cp_async_bulk_tensor_tile_gather4_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 @overload
@@ -911,7 +924,8 @@ def cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -952,7 +966,8 @@ def cp_async_bulk_tensor_tile_gather4_multicast_32b(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 
@@ -976,7 +991,8 @@ def cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
 
@@ -999,7 +1015,8 @@ def cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     """
@@ -1025,7 +1042,8 @@ def cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
     """
@@ -1053,7 +1071,8 @@ def cp_async_bulk_tensor_im2col_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -1104,7 +1123,8 @@ def cp_async_bulk_tensor_im2col_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     policy: The eviction policy, from `createpolicy`.
     blocks: One bit for the rank of each block that gets the data and the signal.
@@ -1153,7 +1173,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -1183,7 +1204,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     """
@@ -1212,7 +1234,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
     dst: Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.
@@ -1244,7 +1267,8 @@ def cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
     map: The tensor map, in global or constant memory or a `__grid_constant__` parameter.
     base: Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
     coords: Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-    barrier: The barrier that is told of the bytes.
+    barrier: The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either
+    block of that block's pair.
     offsets: The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
     blocks: One bit for the rank of each block that gets the data and the signal.
     policy: The eviction policy, from `createpolicy`.

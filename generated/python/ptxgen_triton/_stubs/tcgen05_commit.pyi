@@ -7,7 +7,13 @@ __all__ = [
     "tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b",
 ]
 
-def tcgen05_commit(bar: Address, *, cta_group: Literal[1, 2] | None = ..., **options: Unpack[Options]) -> None:
+def tcgen05_commit(
+    bar: Address,
+    *,
+    cta_group: Literal[1, 2] | None = ...,
+    space: Literal["cluster", "generic"] | None = ...,
+    **options: Unpack[Options],
+) -> None:
     """Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 
     bar: The barrier.
@@ -20,6 +26,7 @@ def tcgen05_commit_multicast(
     mask: Integer,
     *,
     cta_group: Literal[1, 2] | None = ...,
+    space: Literal["cluster", "generic"] | None = ...,
     **options: Unpack[Options],
 ) -> None:
     """Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.

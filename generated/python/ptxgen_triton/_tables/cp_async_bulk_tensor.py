@@ -64,6 +64,7 @@ INSTRUCTION = Instruction(
                 "fan": Let(()),
                 "blocks": Let((("multicast", "blocks"),)),
                 "cta_group": Slot(("", "cta_group::1", "cta_group::2"), family="cta_group"),
+                "signalled": Let((("cta_group=cta_group::2", "shared::cluster"), ("", "<to>"))),
                 "L2::cache_hint": Slot(("", "L2::cache_hint")),
                 "policy": Let((("L2::cache_hint", "policy"),)),
             },
@@ -83,7 +84,11 @@ INSTRUCTION = Instruction(
                     doc="Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.",
                     length="<rank>",
                 ),
-                Declaration("barrier", "in", "b64", doc="The barrier that is told of the bytes.", space="<to>"),
+                Declaration(
+                    "barrier", "in", "b64",
+                    doc="The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either block of that block's pair.",
+                    space="<signalled>",
+                ),
                 Declaration(
                     "offsets", "in", "u16",
                     doc="The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.",
@@ -177,6 +182,7 @@ INSTRUCTION = Instruction(
                 "fan": Let((("multicast=multicast::cluster::32b", "multicast_32b"),)),
                 "blocks": Let((("multicast", "blocks"),)),
                 "cta_group": Slot(("cta_group::1", "cta_group::2"), family="cta_group"),
+                "signalled": Let((("cta_group=cta_group::2", "shared::cluster"), ("", "<to>"))),
                 "report_mechanism": Slot(
                     (
                         "mbarrier::report::disabled", "mbarrier::report::validity::per_element::ff",
@@ -236,7 +242,11 @@ INSTRUCTION = Instruction(
                     doc="Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.",
                     length="<rank>",
                 ),
-                Declaration("barrier", "in", "b64", doc="The barrier that is told of the bytes.", space="<to>"),
+                Declaration(
+                    "barrier", "in", "b64",
+                    doc="The barrier that is told of the bytes. It is in the block of `dst`, or with `cta_group_2` in either block of that block's pair.",
+                    space="<signalled>",
+                ),
                 Declaration(
                     "offsets", "in", "u16",
                     doc="The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.",
@@ -339,6 +349,7 @@ INSTRUCTION = Instruction(
                 "fan": Let(()),
                 "dim": Slot(("1d", "2d", "3d", "4d", "5d")),
                 "to": Slot(("global",), family="space"),
+                "signalled": Let((("", "<to>"),)),
                 "from": Slot(("shared::cta",), family="space"),
                 "mode": Slot(("tile", "tile::scatter4", "im2col_no_offs", "im2col_no_offs::w")),
                 "rank": Lookup(

@@ -20,27 +20,40 @@ INSTRUCTION = Instruction(
             {
                 "exclusive": Slot(("", "exclusive")),
                 "cta_group": Slot(("cta_group::1", "cta_group::2"), family="cta_group"),
+                "space": Slot(("shared::cta", "generic"), family="space"),
             },
             [
-                Declaration("dst", "in", "b32", doc="Receives the tensor memory address.", space="shared"),
+                Declaration(
+                    "dst", "in", "b32",
+                    doc="Receives the tensor memory address. It is in shared memory, with `space_generic` too.",
+                    space="<space>",
+                ),
                 Declaration(
                     "columns", "in", "u32",
                     doc="A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.",
                 ),
             ],
-            {"": Body(("tcgen05.alloc<.exclusive><.cta_group>.sync.aligned.shared::cta.b32 [<dst>], <columns>;",))},
+            {"": Body(("tcgen05.alloc<.exclusive><.cta_group>.sync.aligned<.space>.b32 [<dst>], <columns>;",))},
             [
                 Call(
                     ("exclusive",),
                     {"tcgen05_alloc": "none", "tcgen05_alloc_exclusive": "exclusive"},
+                    when="space=shared::cta",
                     tags=("cta_group",),
+                    order=("dst", "columns"),
+                ),
+                Call(
+                    ("exclusive",),
+                    {"tcgen05_alloc": "none", "tcgen05_alloc_exclusive": "exclusive"},
+                    when="space=generic",
+                    tags=("cta_group", "space"),
                     order=("dst", "columns"),
                 ),
             ],
             requires=[
                 ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
                 ("exclusive", "sm_35 or later with PTX 9.4"),
-                ("", "sm_35 or later with PTX 7.8"),
+                ("space=shared::cta", "sm_35 or later with PTX 7.8"),
             ],
         ),
     ],

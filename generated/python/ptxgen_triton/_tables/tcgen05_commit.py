@@ -22,19 +22,20 @@ INSTRUCTION = Instruction(
             {
                 "cta_group": Slot(("cta_group::1", "cta_group::2"), family="cta_group"),
                 "early": Slot(("", "sync_restrict::shared::read::mma::a")),
+                "space": Slot(("shared::cluster", "generic"), family="space"),
                 "multicast": Slot(("", "multicast::cluster", "multicast::cluster::32b")),
                 "mask_type": Let((("multicast=multicast::cluster::32b", "u32"), ("", "u16"))),
                 "suffix": Let((("multicast=multicast::cluster::32b", "multicast_32b"), ("multicast", "multicast"))),
                 "mask": Let((("multicast", "mask"),)),
             },
             [
-                Declaration("bar", "in", "b64", doc="The barrier.", space="shared::cluster"),
+                Declaration("bar", "in", "b64", doc="The barrier.", space="<space>"),
                 Declaration("mask", "in", "<mask_type>", doc="One bit for the rank of each block to arrive in."),
             ],
             {
                 "": Body(
                     (
-                        "tcgen05.commit<.cta_group>.mbarrier::arrive::one<.early>.shared::cluster<.multicast>.b64 [<bar>]<mask?, <mask>?>;",
+                        "tcgen05.commit<.cta_group>.mbarrier::arrive::one<.early><.space><.multicast>.b64 [<bar>]<mask?, <mask>?>;",
                     ),
                 ),
             },
@@ -48,14 +49,28 @@ INSTRUCTION = Instruction(
                         "tcgen05_commit_sync_restrict_shared_read_mma_a_multicast": "sync_restrict::shared::read::mma::a multicast",
                         "tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b": "sync_restrict::shared::read::mma::a multicast_32b",
                     },
+                    when="space=shared::cluster",
                     tags=("cta_group",),
+                    order=("bar", "mask"),
+                ),
+                Call(
+                    ("early", "suffix"),
+                    {
+                        "tcgen05_commit": "none none", "tcgen05_commit_multicast": "none multicast",
+                        "tcgen05_commit_multicast_32b": "none multicast_32b",
+                        "tcgen05_commit_sync_restrict_shared_read_mma_a": "sync_restrict::shared::read::mma::a none",
+                        "tcgen05_commit_sync_restrict_shared_read_mma_a_multicast": "sync_restrict::shared::read::mma::a multicast",
+                        "tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b": "sync_restrict::shared::read::mma::a multicast_32b",
+                    },
+                    when="space=generic",
+                    tags=("cta_group", "space"),
                     order=("bar", "mask"),
                 ),
             ],
             requires=[
                 ("", "sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8"),
                 ("early or multicast=multicast::cluster::32b", "sm_107f with PTX 9.4"),
-                ("", "sm_90 or later with PTX 7.8"),
+                ("space=shared::cluster", "sm_90 or later with PTX 7.8"),
                 ("multicast=multicast::cluster::32b", "sm_107f with PTX 9.4"),
             ],
         ),

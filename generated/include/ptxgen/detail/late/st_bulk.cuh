@@ -15,12 +15,16 @@
 #include "../refusal.cuh"
 #include "../tags/space.cuh"
 #include "../../detail/gates/sm100_ptx860.cuh"
+#include "../../detail/gates/sm100_ptx900.cuh"
 
 #define PTXGEN_HAS_ST_BULK 0
+#define PTXGEN_HAS_ST_BULK_SIZE32 0
 
 namespace ptxgen {
 template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others...) {
   PTXGEN_NEEDS_SM100_PTX860("st.bulk", "PTXGEN_HAS_ST_BULK", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk_size32(Others...) {
+  PTXGEN_NEEDS_SM100_PTX900("st.bulk", "PTXGEN_HAS_ST_BULK_SIZE32", true); }
 
 } // namespace ptxgen
 #endif

@@ -11,6 +11,7 @@
 #include "../addresses.cuh"
 #include "../registers.cuh"
 #include "../refusal.cuh"
+#include "../tags/space.cuh"
 #include "../tags/cta_group.cuh"
 #include "../../detail/gates/tcgen05_ptx860.cuh"
 #include "../../detail/gates/tcgen05_ptx940.cuh"
