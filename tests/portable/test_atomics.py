@@ -208,7 +208,10 @@ def test_only_system_scope_pays_for_host_and_peer_memory_on_amd(scope):
 
 def test_the_grid_barrier_releases_and_acquires_for_the_device():
     text = builds.source("KERNEL k(grid_barrier barrier) { barrier.sync(); }", "portable/grid_barrier.cuh")
-    polls = {"sm_80": ["ld.acquire.gpu.b32"], "sm_90": ["ld.relaxed.gpu.b32", "ld.relaxed.gpu.b32", "fence.acquire.gpu"]}
+    polls = {
+        "sm_80": ["ld.acquire.gpu.b32"],
+        "sm_90": ["ld.relaxed.gpu.b32", "ld.relaxed.gpu.b32", "fence.acquire.gpu"],
+    }
     for target, poll in polls.items():
         found = readback.kernels(builds.ptx(text, "nvrtc", target))["k"]
         assert scoped_opcodes(found) == ["atom.acq_rel.gpu.add.u32", *poll]
