@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from ptxgen.spec import derived, syntax
 from ptxgen.spec.conditions import ALWAYS, Bound, Condition, Term
@@ -43,13 +43,7 @@ class Notation:
             return (value in term.values) == term.member
         if slot and len(outcomes := {(value in term.values) == term.member for value in slot.values}) == 1:
             return outcomes.pop()
-        if isinstance(term.values, Bound):
-            return f"{'' if term.member else 'not '}{name}{term.values.comparison}{term.values.limit}"
-        assert isinstance(term.values, frozenset)
-        values = [value for value in slot.values if value in term.values] if slot else sorted(term.values)
-        if values == [""]:
-            return f"not {name}" if term.member else name
-        return f"{name}{'=' if term.member else '!='}{choices(values)}"
+        return _spelled(term, slot.values if slot else ())
 
     def pattern(self, pattern: derived.Pattern) -> str:
         return derived.HOLE.sub(lambda hole: self._hole(hole[1], ""), pattern.text)
@@ -95,6 +89,22 @@ class Notation:
         if inner == f".{switches[0]}":  # the column of an optional modifier holds that modifier
             return f"<{inner}>"
         return f"<{','.join(switches)}?{inner}?>"
+
+
+def plain_condition(condition: Condition) -> str:
+    return either(" and ".join(map(_spelled, terms)) for terms in condition.alternatives)
+
+
+def _spelled(term: Term, possible: Sequence[str] = ()) -> str:
+    """With the `possible` values of its column, the term leaves out any others."""
+    name = term.name
+    if isinstance(term.values, Bound):
+        return f"{'' if term.member else 'not '}{name}{term.values.comparison}{term.values.limit}"
+    assert isinstance(term.values, frozenset)
+    values = [value for value in possible or sorted(term.values) if value in term.values]
+    if values == [""]:
+        return f"not {name}" if term.member else name
+    return f"{name}{'=' if term.member else '!='}{choices(values)}"
 
 
 def choices(values: Iterable[str]) -> str:

@@ -102,6 +102,8 @@ def _takes(operand: Operand) -> str:
         return "int" if operand.role == "imm" else "Any"
     if operand.space or not operand.type:
         return "Address"
+    if operand.meaning:
+        return f"{_TAKES.get(operand.type.kind, 'Integer')} | Marked"
     element = _TAKES.get(operand.type.kind, "Integer")
     return f"Vector[{element}]" if operand.count or operand.bits > 64 else element
 

@@ -46,7 +46,7 @@ def python_call(site: Site, pinned: bool = False) -> PythonCall:
     form, leaf, product = site.form, site.leaf, site.form.variant.product
     passed = [operand for operand in inputs(leaf) if operand.role != "tie"]
     told = set() if pinned else _told_by(passed, leaf)
-    named = product.sources(leaf.call.name.names) - leaf.tags if leaf.call.name else set()
+    named = leaf.call.name.names if leaf.call.name else []
     keywords = {}
     for name, slot in product.slots.items():
         if not (value := form[name]) or any(operand.name == name for operand in passed):

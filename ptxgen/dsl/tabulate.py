@@ -215,6 +215,7 @@ class _Tabulator:
             length,
             pattern(declaration.default) if declaration.default else "",
             declaration.exact,
+            pattern(declaration.elements) if declaration.elements else "",
             any(isinstance(piece, syntax.Hole) and piece.name == name for piece in self.pieces),
         )
 

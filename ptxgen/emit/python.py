@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
-from ptxgen.dsl import runtime, signatures, source, tabulate
-from ptxgen.dsl.runtime.tables import module_name
+from ptxgen.dsl import meanings, runtime, signatures, source, tabulate
+from ptxgen.dsl.runtime.tables import module_name, parameter_name
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File
 from ptxgen.match.spellings import Spellings
 from ptxgen.spec import equivalence
 from ptxgen.spec.catalog import Catalog
+from ptxgen.spec.meanings import Label, Meaning
 from ptxgen.spec.model import Instruction
 
 # Each language has its templates in the folder of this name under `templates/python/`.
@@ -43,6 +44,7 @@ class Packages:
             yield from self._in_each(f"_runtime/{path.name}", path.read_text(encoding="utf-8"))
         facts = self._render("facts.py", facts=tabulate.facts(catalog.tables), spellings=Spellings(catalog.folders))
         yield from self._in_each("_facts.py", facts)
+        yield from self._meanings(catalog.tables.meanings)
         yield from self._in_each("py.typed", "")
         for language in LANGUAGES:
             name = package(self.style, language)
@@ -52,6 +54,13 @@ class Packages:
                 ("_stubs/__init__.pyi", f"{language}/types.pyi"),
             ):
                 yield File.marked(f"python/{name}/{file}", self._render(template, package=name, language=language))
+
+    def _meanings(self, known: Mapping[str, Meaning]) -> Iterator[File]:
+        table = {name: meanings.table(meaning) for name, meaning in known.items()}
+        yield from self._in_each("_meanings.py", self._render("meanings.py", meanings=table))
+        names = [*known, *(label.opposite for label in known.values() if isinstance(label, Label) and label.opposite)]
+        stub = self._render("meanings.pyi", meanings=known, names=names, parameter_name=parameter_name)
+        yield from self._in_each("_stubs/_meanings.pyi", stub)
 
     def of_instruction(self, lowered: Lowered) -> Iterator[File]:
         instruction = lowered.instruction

@@ -82,6 +82,7 @@ def compile_probes(batch, target):
             for name, results in probe.run(ptxgen_cute, value, address).items():
                 for element, result in enumerate(results):
                     result = result.toint() if isinstance(result, cute.Pointer) else result
+                    result = result.bitcast(cutlass.Uint8) if result.width == 8 else result
                     type_name = next(name for name, type_ in TYPES.items() if type_ is type(result))
                     by_hand(None, *sink(type_name, name, element), base, _resized(result, TYPES[CARRIERS[type_name]]))
 

@@ -104,6 +104,7 @@ def compile_probes(batch, target, language="triton"):
             by_hand(tl.int32, "// probe", "=r")
             for name, results in probe.run(Traced(generator), value, address).items():
                 for element, result in enumerate(results):
+                    result = resized(result, tl.uint8) if result.dtype.is_fp8() else result
                     type_name = next((name for name, type_ in TYPES.items() if type_ == result.dtype), "u64")
                     text, constraints = sink(type_name, name, element, first=1)
                     by_hand(tl.int32, text, f"=r,{constraints}", base, resized(result, TYPES[CARRIERS[type_name]]))

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cutlass
@@ -15,6 +15,7 @@ from cutlass.base_dsl.typing import as_numeric
 from cutlass.cutlass_dsl import dsl_user_op
 
 from ._facts import EQUIVALENCE, FACTS
+from ._runtime.backend import Body
 from ._runtime.library import Library
 from ._runtime.statement import Input, Output, Statement
 from ._runtime.tables import PtxError
@@ -64,7 +65,7 @@ class CuteBackend:
     least_outputs = 0
     how_to_build_for = 'compile with options="--gpu-arch {0}", or set CUTE_DSL_ARCH={0}'
 
-    def function(self, body: Callable[[Sequence[Any], dict[str, Any], Any], Any], name: str, doc: str) -> Any:
+    def function(self, body: Body, name: str, doc: str) -> Any:
         def function(*arguments: Any, loc: Any = None, ip: Any = None, **keywords: Any) -> Any:
             if ir.Context.current is None:
                 raise PtxError(f"{name} can be called only in a kernel, while that is traced")
@@ -78,6 +79,8 @@ class CuteBackend:
             return register
         if isinstance(value, type):
             return Kind("dtype", _NAMES[value]) if value in _NAMES else None
+        if isinstance(value, Carried):
+            return Kind("register", value.marked.type, mark=value.marked.mark)
         if isinstance(value, cute.Pointer | cutlass.Pointer):
             return Kind("pointer", _NAMES.get(value.dtype, ""), _WINDOWS[value.memspace])
         return None
@@ -114,6 +117,36 @@ class CuteBackend:
 
     def vector(self, elements: list[Any]) -> Any:
         return tuple(elements)
+
+    def convert(self, value: Any, type_name: str, context: Any) -> Any:
+        is_pointer = isinstance(value, cute.Pointer | cutlass.Pointer)
+        return _TYPES[type_name](value.toint(**context) if is_pointer else value)
+
+    def operate(self, operation: str, left: Any, right: Any, context: Any) -> Any:
+        type_ = type(left)
+        return type_(getattr(left, f"__{operation}__")(type_(right), **context))
+
+    def carry(self, marked: Any) -> Any:
+        return Carried(marked)
+
+
+class Carried:
+    """A descriptor or a label. The DSL takes it apart and puts it together at each loop and call."""
+
+    def __init__(self, marked: Any) -> None:
+        self.marked = marked
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "marked":
+            raise AttributeError(name)
+        return LIBRARY.meanings.method(self.marked, name)
+
+    def __extract_mlir_values__(self) -> list[Any]:
+        return [part.ir_value() for part in self.marked.parts]
+
+    def __new_from_mlir_values__(self, values: list[Any]) -> Carried:
+        parts = [type(part)(value) for part, value in zip(self.marked.parts, values, strict=True)]
+        return Carried(self.marked._replace(parts=parts))
 
 
 def _carried(bound: Input, values: Sequence[Any], context: Any) -> Any:

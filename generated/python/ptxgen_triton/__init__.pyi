@@ -3,6 +3,7 @@ from typing import Any
 
 from ._runtime.tables import HazardWarning as HazardWarning
 from ._runtime.tables import PtxError as PtxError
+from ._stubs._meanings import *
 from ._stubs.abs import *
 from ._stubs.activemask import *
 from ._stubs.add import *
@@ -217,3 +218,6 @@ def call(opcode: str, /, *inputs: Any, **keywords: Any) -> Any:
 
 def available(opcode: str, /) -> bool:
     """Whether the target that the kernel is being traced for has this opcode."""
+
+def to_shared(pointer: Any, /) -> Any:
+    """The 32-bit address of a pointer into shared memory, for arithmetic in bytes."""

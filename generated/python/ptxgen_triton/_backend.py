@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from triton.language import core
 from triton.runtime.jit import JITCallable
 
 from ._facts import EQUIVALENCE, FACTS
+from ._runtime.backend import Body
 from ._runtime.forms import Form
 from ._runtime.library import Library
 from ._runtime.statement import Input, Output, Statement
@@ -79,7 +80,7 @@ class TritonBackend:
     least_outputs = 1
     how_to_build_for = "compile for {0}"
 
-    def function(self, body: Callable[[Sequence[Any], dict[str, Any], Any], Any], name: str, doc: str) -> Any:
+    def function(self, body: Body, name: str, doc: str) -> Any:
         def function(*arguments: Any, _semantic: Any = None, _generator: Any = None, **keywords: Any) -> Any:
             return body(arguments, keywords, _generator)
 
@@ -95,6 +96,8 @@ class TritonBackend:
             return _REGISTERS.get(dtype.name) or Kind("other", f"a tensor of {dtype}")
         if isinstance(value, tl.dtype):
             return Kind("dtype", _NAMES[value.name]) if value.name in _NAMES else None
+        if isinstance(value, Carried):
+            return Kind("register", value.marked.type, mark=value.marked.mark)
         if isinstance(value, gl.shared_memory_descriptor):
             return Kind("pointer", _NAMES.get(value.dtype.name, ""), "shared")
         if isinstance(value, tensor_memory_descriptor):
@@ -139,6 +142,62 @@ class TritonBackend:
 
     def vector(self, elements: list[Any]) -> Any:
         return tl.tuple(elements)
+
+    def convert(self, value: Any, type_name: str, context: Any) -> Any:
+        semantic, type_ = context.semantic, _TYPES[type_name]
+        if isinstance(value, int):
+            return semantic.scalar_constant(value, type_)
+        if isinstance(value, tl.tensor):
+            return semantic.cast(value, type_)
+        memory = [_memory(value, semantic)]  # inline asm is Gluon's only way to a descriptor's address
+        return core.inline_asm_elementwise("mov.b32 $0, $1;", "=r,r", memory, type_, False, 1, _semantic=semantic)
+
+    def operate(self, operation: str, left: Any, right: Any, context: Any) -> Any:
+        return getattr(left, f"__{operation}__")(right, _semantic=context.semantic)
+
+    def carry(self, marked: Any) -> Any:
+        return Carried(marked)
+
+
+class Carried(core.base_value):
+    """A descriptor or a label. Triton takes it apart and puts it together at each loop and call."""
+
+    def __init__(self, marked: Any) -> None:
+        self.marked, self._parts = marked, tl.tuple(marked.parts)
+        self.type = _CarriedType(marked._replace(parts=()), self._parts.type)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "marked":
+            raise AttributeError(name)
+        return LIBRARY.meanings.method(self.marked, name)
+
+    def _set_name(self, builder: Any, name: str) -> None:
+        self._parts._set_name(builder, name)
+
+    def _flatten_ir(self, handles: list[Any]) -> None:
+        self._parts._flatten_ir(handles)
+
+
+class _CarriedType(core.base_type):
+    def __init__(self, empty: Any, parts: Any) -> None:
+        self.empty, self.parts = empty, parts
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _CarriedType) and (self.empty, self.parts) == (other.empty, other.parts)
+
+    def __str__(self) -> str:
+        return str(self.empty.mark)
+
+    def mangle(self) -> str:
+        mark = self.empty.mark
+        return "_".join([mark.meaning, *(value for _, value in mark.modifiers), self.parts.mangle()])
+
+    def _flatten_ir_types(self, builder: Any, out: list[Any]) -> None:
+        self.parts._flatten_ir_types(builder, out)
+
+    def _unflatten_ir(self, handles: list[Any], cursor: int) -> tuple[Carried, int]:
+        parts, cursor = self.parts._unflatten_ir(handles, cursor)
+        return Carried(self.empty._replace(parts=parts.values)), cursor
 
 
 @functools.cache
@@ -188,15 +247,20 @@ def _carried(bound: Input, values: Sequence[Any], semantic: Any) -> Any:
         type_ = _TYPES[bound.type]
         value = semantic.scalar_constant(value if type_.is_floating() else value % 2**type_.int_bitwidth, type_)
     elif not isinstance(value, tl.tensor):
-        if not hasattr(semantic, "to_inline_asm_operand"):
-            raise PtxError("this release of Gluon passes no descriptors to inline asm; Triton 3.9 does")
-        return value
+        return _memory(value, semantic)
     dtype = value.dtype
     if dtype.is_ptr():
         return semantic.cast(value, carrier)
     if dtype.primitive_bitwidth == 8:
         return semantic.cast(semantic.bitcast(value, tl.uint8), carrier)
     return value if dtype.is_int() == carrier.is_int() else semantic.bitcast(value, carrier)
+
+
+def _memory(descriptor: Any, semantic: Any) -> Any:
+    """Gluon's descriptor of shared or tensor memory, which inline asm receives as a 32-bit address."""
+    if not hasattr(semantic, "to_inline_asm_operand"):
+        raise PtxError("this release of Gluon passes no memory descriptors to inline asm; Triton 3.9 does")
+    return descriptor
 
 
 def _returned(output: Output, value: Any, values: Sequence[Any], semantic: Any) -> Any:

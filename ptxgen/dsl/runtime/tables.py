@@ -18,7 +18,7 @@ from typing import NamedTuple
 Row = Mapping[str, str]
 
 # The names that every package or every function has, whatever the specs say.
-PACKAGE_NAMES = ("call", "available", "PtxError", "HazardWarning")
+PACKAGE_NAMES = ("call", "available", "to_shared", "PtxError", "HazardWarning")
 OPTIONS = ("dtype", "guard", "otherwise")
 _TAKEN = (*OPTIONS, "loc", "ip")  # CuTe DSL passes those two to every operation
 
@@ -73,6 +73,7 @@ class Declaration(NamedTuple):
     length: str = ""  # of a vector: the first number in it, as in `v4`
     default: str = ""
     exact: bool = False  # the operands so marked have one type
+    elements: str = ""  # the type of the numbers that are packed into its bits
     embedded: bool = False  # an immediate that is part of a word, as in `%envreg<index>`
 
 
@@ -143,6 +144,47 @@ class Instruction(NamedTuple):
 class Target(NamedTuple):
     first: tuple[int, int]  # the first PTX version that has it
     covers: str  # the targets that have whatever this one has, with spaces between
+
+
+class Place(NamedTuple):
+    spans: Sequence[tuple[int, int]]  # each a first bit and a width; the value's low bits come first
+    unit: int = 1  # the field holds its number divided by this
+
+
+class Values(NamedTuple):
+    codes: Mapping[str, int]  # the bits for each name; the first is the default
+    numbers: Sequence[tuple[int, int, int]]  # ranges
+
+
+class Field(NamedTuple):
+    """In `places` and `values`, the first entry whose condition on the descriptor's fields holds applies."""
+
+    name: str
+    sort: str  # number, address, flag, name, tag or fixed
+    places: Sequence[tuple[str, Place]]
+    values: Sequence[tuple[str, Values]]
+    optional: bool = False
+    changeable: bool = False
+    modifier: bool = False  # it must agree with the instruction that the descriptor is passed to
+    choices: tuple[str, ...] = ()
+    advance: str = ""  # the method that adds to it
+    fixed: int = 0
+
+
+class Descriptor(NamedTuple):
+    summary: str
+    fields: Sequence[Field]
+    shortcuts: Mapping[str, tuple[str, str, Mapping[str, Mapping[str, int]]]]  # a summary, a field, and what it sets
+    checked: bool = False  # its fields are constants
+    converts: bool = False  # it also fits an operand that is a plain integer
+
+
+class Label(NamedTuple):
+    summary: str
+    opposite: str = ""
+    opposite_summary: str = ""
+    deprecated: tuple[str, ...] = ()  # the types of the plain values that draw the `warning`
+    warning: str = ""
 
 
 class Facts(NamedTuple):

@@ -35,6 +35,8 @@ class Operand(NamedTuple):
             return f"a Python int in {self.allowed}"
         if self.space:
             return f"a {self.space} address" + (f" of {self.type.name}" if self.type.bits else "")
+        if self.type.meaning:
+            return f"a {self.type.meaning} or a plain {self.type.name}"
         if self.bits > 64:
             return "a tuple of two 64-bit values"
         return f"a tuple of {self.length} {self.type.name}" if self.length else self.type.name
@@ -64,6 +66,9 @@ class Form:
             space, bits = facts.spaces[fill(declaration.space, row) or "generic"]
             return Operand(name, role, declaration, type_, 0, space, bits)
         length = int(re.sub(r"\D*(\d*).*", r"0\1", fill(declaration.length, row), count=1))
+        if type_.kind == "bits" and (element := facts.types.get(fill(declaration.elements, row))):
+            packed = Type(f"{element.name}x{type_.bits // element.bits}", "opaque", type_.bits)
+            type_ = element if element.bits == type_.bits and element.kind == "opaque" else packed
         if type_.bits == 256:  # PTX has no such register, and writes it as four of 64 bits
             type_, length = facts.types["b64"], 4
         return Operand(name, role, declaration, type_, length, "", type_.bits, "", default)

@@ -42,7 +42,7 @@ class Statement(NamedTuple):
     returned: Shape
     effect: str
     elementwise: bool
-    hazards: tuple[str, ...] = ()
+    warnings: tuple[tuple[str, type[Warning]], ...] = ()
 
 
 def build(choice: Choice, request: Request, facts: Facts, dsl_types: Container[str], least_outputs: int) -> Statement:

@@ -25,6 +25,12 @@ Predicate: TypeAlias = cutlass.Boolean | bool
 Address: TypeAlias = cute.Pointer | cutlass.Pointer | cutlass.Integer | int
 Vector: TypeAlias = Sequence[_Element] | cute.Tensor | cute.TensorSSA
 
+class Marked:
+    """A descriptor or a label."""
+
+    def bits(self) -> Any:
+        """As a plain value."""
+
 class Options(TypedDict, total=False):
     """The keywords that every function has."""
 

@@ -4,7 +4,7 @@ from . import *
 __all__ = ["mbarrier_pending_count"]
 
 def mbarrier_pending_count(
-    state: Integer,
+    state: Integer | Marked,
     *,
     layout: Literal["v0"] | None = ...,
     **options: Unpack[Options],

@@ -6,7 +6,7 @@ __all__ = ["mbarrier_try_wait", "mbarrier_try_wait_parity", "mbarrier_wait", "mb
 @overload
 def mbarrier_try_wait(
     addr: Address,
-    state: Integer,
+    state: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,
@@ -28,7 +28,7 @@ def mbarrier_try_wait(
 @overload
 def mbarrier_try_wait(
     addr: Address,
-    state: Integer,
+    state: Integer | Marked,
     ns: Integer,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
@@ -44,7 +44,7 @@ def mbarrier_try_wait(
 @overload
 def mbarrier_try_wait_parity(
     addr: Address,
-    phase: Integer,
+    phase: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,
@@ -66,7 +66,7 @@ def mbarrier_try_wait_parity(
 @overload
 def mbarrier_try_wait_parity(
     addr: Address,
-    phase: Integer,
+    phase: Integer | Marked,
     ns: Integer,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
@@ -81,7 +81,7 @@ def mbarrier_try_wait_parity(
 
 def mbarrier_wait(
     addr: Address,
-    state: Integer,
+    state: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,
@@ -95,7 +95,7 @@ def mbarrier_wait(
 
 def mbarrier_wait_parity(
     addr: Address,
-    phase: Integer,
+    phase: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,

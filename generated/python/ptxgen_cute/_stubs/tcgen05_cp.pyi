@@ -13,8 +13,8 @@ __all__ = [
 ]
 
 def tcgen05_cp_128x256b(
-    taddr: Integer,
-    source: Integer,
+    taddr: Integer | Marked,
+    source: Integer | Marked,
     *,
     cta_group: Literal[1, 2] | None = ...,
     **options: Unpack[Options],

@@ -13,7 +13,7 @@ __all__ = [
 ]
 
 def tcgen05_ld_16x64b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
     **options: Unpack[Options],
@@ -29,7 +29,7 @@ tcgen05_ld_32x32b = tcgen05_ld_16x64b
 tcgen05_ld_32x32b_pack_16b = tcgen05_ld_16x64b
 
 def tcgen05_ld_16x128b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32", "x64"] | None = ...,
     **options: Unpack[Options],
@@ -43,7 +43,7 @@ def tcgen05_ld_16x128b(
 tcgen05_ld_16x128b_pack_16b = tcgen05_ld_16x128b
 
 def tcgen05_ld_16x256b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32"] | None = ...,
     **options: Unpack[Options],
@@ -57,7 +57,7 @@ def tcgen05_ld_16x256b(
 tcgen05_ld_16x256b_pack_16b = tcgen05_ld_16x256b
 
 def tcgen05_ld_16x32bx2(
-    taddr: Integer,
+    taddr: Integer | Marked,
     split: int = 0,
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
@@ -73,7 +73,7 @@ def tcgen05_ld_16x32bx2(
 tcgen05_ld_16x32bx2_pack_16b = tcgen05_ld_16x32bx2
 
 def tcgen05_ld_red_32x32b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
     op: Literal["min", "max"] | None = ...,
@@ -88,7 +88,7 @@ def tcgen05_ld_red_32x32b(
     """
 
 def tcgen05_ld_red_32x32b_NaN(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
     op: Literal["min", "max"] | None = ...,
@@ -105,7 +105,7 @@ tcgen05_ld_red_32x32b_abs = tcgen05_ld_red_32x32b_NaN
 tcgen05_ld_red_32x32b_abs_NaN = tcgen05_ld_red_32x32b_NaN
 
 def tcgen05_ld_red_16x32bx2(
-    taddr: Integer,
+    taddr: Integer | Marked,
     split: int = 0,
     *,
     num: Literal["x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
@@ -122,7 +122,7 @@ def tcgen05_ld_red_16x32bx2(
     """
 
 def tcgen05_ld_red_16x32bx2_NaN(
-    taddr: Integer,
+    taddr: Integer | Marked,
     split: int = 0,
     *,
     num: Literal["x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
@@ -141,7 +141,7 @@ tcgen05_ld_red_16x32bx2_abs = tcgen05_ld_red_16x32bx2_NaN
 tcgen05_ld_red_16x32bx2_abs_NaN = tcgen05_ld_red_16x32bx2_NaN
 
 def tcgen05_ld_spcompress_32x32b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
     op: Literal["min", "max"] | None = ...,
@@ -157,7 +157,7 @@ def tcgen05_ld_spcompress_32x32b(
 tcgen05_ld_spcompress_32x32b_abs = tcgen05_ld_spcompress_32x32b
 
 def tcgen05_ld_red_spcompress_32x32b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     *,
     num: Literal["x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
     op: Literal["min", "max"] | None = ...,

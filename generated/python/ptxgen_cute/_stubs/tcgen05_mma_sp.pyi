@@ -24,11 +24,11 @@ __all__ = [
 
 @overload
 def tcgen05_mma_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -50,11 +50,11 @@ def tcgen05_mma_sp(
     """
 @overload
 def tcgen05_mma_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     scale_d: int,
     *,
@@ -67,11 +67,11 @@ def tcgen05_mma_sp(
     ...
 @overload
 def tcgen05_mma_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -84,11 +84,11 @@ def tcgen05_mma_sp(
     ...
 @overload
 def tcgen05_mma_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     scale_d: int,
@@ -103,11 +103,11 @@ def tcgen05_mma_sp(
 
 @overload
 def tcgen05_mma_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -129,11 +129,11 @@ def tcgen05_mma_sp_tmem_a(
     """
 @overload
 def tcgen05_mma_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     scale_d: int,
     *,
@@ -146,11 +146,11 @@ def tcgen05_mma_sp_tmem_a(
     ...
 @overload
 def tcgen05_mma_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -163,11 +163,11 @@ def tcgen05_mma_sp_tmem_a(
     ...
 @overload
 def tcgen05_mma_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     scale_d: int,
@@ -183,13 +183,13 @@ def tcgen05_mma_sp_tmem_a(
 tcgen05_mma_sp_ashift_tmem_a = tcgen05_mma_sp_tmem_a
 
 def tcgen05_mma_sp_block_scale(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -217,13 +217,13 @@ tcgen05_mma_sp_block_scale_vec_4x = tcgen05_mma_sp_block_scale
 tcgen05_mma_sp_block_scale_block16 = tcgen05_mma_sp_block_scale
 
 def tcgen05_mma_sp_block_scale_block32_collector_a_fill(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -251,13 +251,13 @@ tcgen05_mma_sp_block_scale_block16_collector_a_lastuse = tcgen05_mma_sp_block_sc
 tcgen05_mma_sp_block_scale_block16_collector_a_discard = tcgen05_mma_sp_block_scale_block32_collector_a_fill
 
 def tcgen05_mma_sp_block_scale_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -285,13 +285,13 @@ tcgen05_mma_sp_block_scale_vec_4x_tmem_a = tcgen05_mma_sp_block_scale_tmem_a
 tcgen05_mma_sp_block_scale_block16_tmem_a = tcgen05_mma_sp_block_scale_tmem_a
 
 def tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,

@@ -20,10 +20,10 @@ __all__ = [
 
 @overload
 def tcgen05_mma_ws(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -42,12 +42,12 @@ def tcgen05_mma_ws(
     """
 @overload
 def tcgen05_mma_ws(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,
@@ -58,10 +58,10 @@ def tcgen05_mma_ws(
 
 @overload
 def tcgen05_mma_ws_collector_b0_fill(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -79,12 +79,12 @@ def tcgen05_mma_ws_collector_b0_fill(
     """
 @overload
 def tcgen05_mma_ws_collector_b0_fill(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,
@@ -110,10 +110,10 @@ tcgen05_mma_ws_collector_b3_discard = tcgen05_mma_ws_collector_b0_fill
 
 @overload
 def tcgen05_mma_ws_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -132,12 +132,12 @@ def tcgen05_mma_ws_tmem_a(
     """
 @overload
 def tcgen05_mma_ws_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,
@@ -148,10 +148,10 @@ def tcgen05_mma_ws_tmem_a(
 
 @overload
 def tcgen05_mma_ws_tmem_a_collector_b0_fill(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -169,12 +169,12 @@ def tcgen05_mma_ws_tmem_a_collector_b0_fill(
     """
 @overload
 def tcgen05_mma_ws_tmem_a_collector_b0_fill(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,

@@ -3,7 +3,12 @@ from . import *
 
 __all__ = ["tcgen05_shift_down"]
 
-def tcgen05_shift_down(taddr: Integer, *, cta_group: Literal[1, 2] | None = ..., **options: Unpack[Options]) -> None:
+def tcgen05_shift_down(
+    taddr: Integer | Marked,
+    *,
+    cta_group: Literal[1, 2] | None = ...,
+    **options: Unpack[Options],
+) -> None:
     """Starts moving the rows of a matrix in tensor memory down by one.
 
     taddr: The matrix; its lane is a multiple of 32.

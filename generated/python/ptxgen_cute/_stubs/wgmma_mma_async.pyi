@@ -15,7 +15,7 @@ __all__ = [
 def wgmma_mma_async_f16_f16_f16(
     d: Vector[Bits],
     a: Vector[Bits],
-    b: Integer,
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -39,8 +39,8 @@ def wgmma_mma_async_f16_f16_f16(
 @overload
 def wgmma_mma_async_f16_f16_f16(
     d: Vector[Bits],
-    a: Integer,
-    b: Integer,
+    a: Integer | Marked,
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -57,7 +57,7 @@ def wgmma_mma_async_f16_f16_f16(
 def wgmma_mma_async_f32_f16_f16(
     d: Vector[Float],
     a: Vector[Bits],
-    b: Integer,
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -81,8 +81,8 @@ def wgmma_mma_async_f32_f16_f16(
 @overload
 def wgmma_mma_async_f32_f16_f16(
     d: Vector[Float],
-    a: Integer,
-    b: Integer,
+    a: Integer | Marked,
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -99,8 +99,8 @@ wgmma_mma_async_f32_bf16_bf16 = wgmma_mma_async_f32_f16_f16
 
 def wgmma_mma_async_f32_tf32_tf32(
     d: Vector[Float],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -126,8 +126,8 @@ wgmma_mma_async_f32_e5m2_e5m2 = wgmma_mma_async_f32_tf32_tf32
 
 def wgmma_mma_async_f16_e4m3_e4m3(
     d: Vector[Bits],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     accumulate: Predicate,
     scale_a: int = 1,
     scale_b: int = 1,
@@ -152,8 +152,8 @@ wgmma_mma_async_f16_e5m2_e5m2 = wgmma_mma_async_f16_e4m3_e4m3
 
 def wgmma_mma_async_s32_s8_s8(
     d: Vector[Integer],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     accumulate: Predicate,
     *,
     n: Literal[8, 16, 24, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256] | None = ...,
@@ -178,8 +178,8 @@ wgmma_mma_async_satfinite_s32_u8_u8 = wgmma_mma_async_s32_s8_s8
 
 def wgmma_mma_async_s32_b1_b1_and_popc(
     d: Vector[Integer],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     accumulate: Predicate,
     *,
     n: Literal[8, 16, 24, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256] | None = ...,

@@ -15,7 +15,7 @@ __all__ = [
 def wgmma_mma_async_sp_f16_f16_f16(
     d: Vector[Bits],
     a: Vector[Bits],
-    b: Integer,
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -43,8 +43,8 @@ def wgmma_mma_async_sp_f16_f16_f16(
 @overload
 def wgmma_mma_async_sp_f16_f16_f16(
     d: Vector[Bits],
-    a: Integer,
-    b: Integer,
+    a: Integer | Marked,
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -63,7 +63,7 @@ def wgmma_mma_async_sp_f16_f16_f16(
 def wgmma_mma_async_sp_f32_f16_f16(
     d: Vector[Float],
     a: Vector[Bits],
-    b: Integer,
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -91,8 +91,8 @@ def wgmma_mma_async_sp_f32_f16_f16(
 @overload
 def wgmma_mma_async_sp_f32_f16_f16(
     d: Vector[Float],
-    a: Integer,
-    b: Integer,
+    a: Integer | Marked,
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -111,8 +111,8 @@ wgmma_mma_async_sp_f32_bf16_bf16 = wgmma_mma_async_sp_f32_f16_f16
 
 def wgmma_mma_async_sp_f32_tf32_tf32(
     d: Vector[Float],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -142,8 +142,8 @@ wgmma_mma_async_sp_f32_e5m2_e5m2 = wgmma_mma_async_sp_f32_tf32_tf32
 
 def wgmma_mma_async_sp_f16_e4m3_e4m3(
     d: Vector[Bits],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,
@@ -172,8 +172,8 @@ wgmma_mma_async_sp_f16_e5m2_e5m2 = wgmma_mma_async_sp_f16_e4m3_e4m3
 
 def wgmma_mma_async_sp_s32_s8_s8(
     d: Vector[Integer],
-    a: Integer | Vector[Bits],
-    b: Integer,
+    a: Integer | Marked | Vector[Bits],
+    b: Integer | Marked,
     metadata: Bits,
     accumulate: Predicate,
     selector: int = 0,

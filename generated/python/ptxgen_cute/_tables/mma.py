@@ -60,8 +60,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {
@@ -136,8 +136,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="4"),
             ],
             {"": Body(("mma.sync.aligned<.shape>.row.col<.dtype><.atype><.btype><.ctype> <d>, <a>, <b>, <c>;",))},
@@ -205,8 +205,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {"": Body(("mma.sync.aligned<.shape>.row.col<.dtype><.atype><.btype><.ctype><.rnd> <d>, <a>, <b>, <c>;",))},
@@ -283,8 +283,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {"": Body(("mma.sync.aligned<.shape>.row.col<.dtype><.atype><.btype><.ctype> <d>, <a>, <b>, <c>;",))},
@@ -350,8 +350,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="4"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="2"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="4", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="2", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {
@@ -450,8 +450,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="4"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="2"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="4", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="2", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="4"),
                 Declaration("scale_a", "in", "b32", doc="Four scale factors for rows of A, one in each byte."),
                 Declaration(
@@ -583,8 +583,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {
@@ -665,8 +665,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {
@@ -747,8 +747,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<a.length>", elements="<atype>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {

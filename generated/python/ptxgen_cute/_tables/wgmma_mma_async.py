@@ -51,6 +51,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="A's descriptor, or this thread's four registers of A.", length="<a_regs>",
+                    elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("accumulate", "in", "pred", doc="Whether the product is added to `d`, or replaces it."),
@@ -111,6 +112,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="A's descriptor, or this thread's four registers of A.", length="<a_regs>",
+                    elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("accumulate", "in", "pred", doc="Whether the product is added to `d`, or replaces it."),
@@ -174,6 +176,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="A's descriptor, or this thread's four registers of A.", length="<a_regs>",
+                    elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("accumulate", "in", "pred", doc="Whether the product is added to `d`, or replaces it."),
@@ -237,6 +240,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="A's descriptor, or this thread's four registers of A.", length="<a_regs>",
+                    elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("accumulate", "in", "pred", doc="Whether the product is added to `d`, or replaces it."),
@@ -299,6 +303,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="A's descriptor, or this thread's four registers of A.", length="<a_regs>",
+                    elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("accumulate", "in", "pred", doc="Whether the product is added to `d`, or replaces it."),

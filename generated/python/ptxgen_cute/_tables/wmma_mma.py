@@ -46,8 +46,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="<c.length>"),
             ],
             {"": Body(("wmma.mma.sync.aligned<.alayout><.blayout><.shape><.dtype><.ctype> <d>, <a>, <b>, <c>;",))},
@@ -133,8 +133,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="8"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="8"),
             ],
             {
@@ -184,8 +184,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="8"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="8"),
             ],
             {
@@ -228,8 +228,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="2"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="2"),
             ],
             {
@@ -300,8 +300,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="8"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="8"),
             ],
             {
@@ -386,8 +386,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="2"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="2"),
             ],
             {
@@ -428,8 +428,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="2"),
-                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>"),
-                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>"),
+                Declaration("a", "in", "<areg>", doc="This lane's part of A.", length="<aregs>", elements="<element>"),
+                Declaration("b", "in", "<areg>", doc="This lane's part of B.", length="<bregs>", elements="<element>"),
                 Declaration("c", "in", "<creg>", doc="This lane's part of C.", length="2"),
             ],
             {

@@ -10,5 +10,5 @@ Each rendered package carries a copy of this folder, so it imports only the stan
     targets     checks that the GPU and the toolkit have it
     statement   writes its text and constraints
 
-and the package's own `_backend` module hands the statement to the DSL.
+and the package's own `_backend` module, which `backend` describes, hands the statement to the DSL.
 """

@@ -216,7 +216,9 @@ class _Judge:
         return _Attempt(candidate, given, misfits, rank)
 
     def _fit(self, operand: Operand, value: Value, either_sign: bool, candidate: Candidate) -> int | None:
-        category, detail, space = value.kind
+        category, detail, space, mark = value.kind
+        if mark and not mark.fits(operand, candidate.form.opcode):
+            return None
         if operand.role == "imm":
             return 0 if value.number is not None and operand.allows(value.number) else None
         if operand.role == "tie":

@@ -8,42 +8,22 @@ import functools
 import importlib
 import re
 import warnings
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from . import choice, names, opcodes, statement, targets
+from .backend import Backend
 from .choice import Candidate, Request
 from .opcodes import Equivalence, Opcode
 from .statement import Shape, Statement
-from .tables import OPTIONS, PACKAGE_NAMES, Facts, HazardWarning, Instruction, PtxError, module_name
+from .tables import OPTIONS, PACKAGE_NAMES, Facts, HazardWarning, Instruction, Label, PtxError, module_name
 from .targets import Build
 from .values import Argument, Kind, Value, flatten
 
+if TYPE_CHECKING:
+    from .meanings import Meanings
+
 _NO_ARGUMENTS = Request((), {})
-
-
-class Backend(Protocol):
-    """What differs between the DSLs. `context` is whatever the DSL passes along with a call."""
-
-    types: Container[str]  # the PTX types that it has a type for
-    least_outputs: int  # of an asm statement
-    how_to_build_for: str  # advice, with `{}` for a target
-
-    def function(self, body: Callable[[Sequence[Any], dict[str, Any], Any], Any], name: str, doc: str) -> Any:
-        """What a kernel can call. `body` takes the call's arguments, its keywords and its context."""
-
-    def kind(self, value: Any) -> Kind | None:
-        """Of one of the DSL's values or types; None for anything else."""
-
-    def plain(self, value: Any) -> Any:
-        """The Python tuple or constant that the value stands for, or else the value."""
-
-    def build(self, context: Any) -> Build: ...
-
-    def emit(self, statement: Statement, values: Sequence[Any], context: Any) -> Sequence[Any]:
-        """Emits the statement, and returns its outputs."""
-
-    def vector(self, elements: list[Any]) -> Any: ...
 
 
 class Library:
@@ -56,6 +36,12 @@ class Library:
         self.equivalence, self.backend = equivalence, backend
         self._entries: dict[str, list[names.Entry]] = {}
         self._statements: dict[Hashable, Statement] = {}
+
+    @functools.cached_property
+    def meanings(self) -> Meanings:
+        from .meanings import Meanings
+
+        return Meanings(importlib.import_module(f"{self.package}._meanings").MEANINGS, self.facts, self.backend)
 
     def _stems(self, name: str) -> list[str]:
         """The tables that may have the function or opcode, the likeliest first."""
@@ -81,15 +67,17 @@ class Library:
         return self._entries[function]
 
     def attributes(self) -> list[str]:
-        return [*PACKAGE_NAMES, *self.functions()]
+        return [*PACKAGE_NAMES, *self.meanings.names, *self.functions()]
 
     def attribute(self, name: str) -> Any:
         """What the package has under this name."""
         if name in ("PtxError", "HazardWarning"):
             return PtxError if name == "PtxError" else HazardWarning
-        if name in ("call", "available"):
-            method = self.call if name == "call" else self.available
+        if name in PACKAGE_NAMES:
+            method = getattr(self, name)
             return self.backend.function(method, name, method.__doc__ or "")
+        if not self.entries(name) and name in self.meanings.names:
+            return self.meanings.builder(name)
         return self.backend.function(functools.partial(self.invoke, name), name, self._docstring(name))
 
     def _docstring(self, function: str) -> str:
@@ -117,6 +105,13 @@ class Library:
         opcode, inputs = self._opcode(arguments)
         return self.invoke(opcode, inputs, keywords, context, by_opcode=True)
 
+    def to_shared(self, arguments: Sequence[Any], keywords: Mapping[str, Any], context: Any) -> Any:
+        """The 32-bit address of a pointer into shared memory, for arithmetic in bytes."""
+        kinds = [self.backend.kind(argument) for argument in arguments]
+        if keywords or [kind and kind.space for kind in kinds] != ["shared"]:
+            raise PtxError("to_shared: takes one pointer into shared memory")
+        return self.backend.convert(arguments[0], "u32", context)
+
     def _opcode(self, arguments: Sequence[Any]) -> tuple[str, Sequence[Any]]:
         """The opcode, with the special register that may follow it, and the other arguments."""
         opcode = self.backend.plain(arguments[0]) if arguments else None
@@ -132,7 +127,7 @@ class Library:
     ) -> Any:
         """All but the first call of each kind find their statement ready."""
         values: list[Any] = []
-        kinds = tuple([self._kind(argument, values) for argument in (*arguments, *keywords.values())])
+        kinds = tuple([self._kind(argument, values, context) for argument in (*arguments, *keywords.values())])
         build = self.backend.build(context)
         key = (name, by_opcode, kinds, tuple(keywords), build)
         try:
@@ -145,16 +140,16 @@ class Library:
             outputs = self.backend.emit(found, values, context)
         except PtxError as error:
             raise PtxError(f"{name}: {error}") from None
-        for message in found.hazards:
-            warnings.warn(message, HazardWarning, stacklevel=4)
+        for message, category in found.warnings:
+            warnings.warn(message, category, stacklevel=4)
         return self._shaped(found.returned, outputs)
 
-    def _kind(self, value: Any, values: list[Any]) -> Any:
+    def _kind(self, value: Any, values: list[Any], context: Any) -> Any:
         """A Kind, or nested tuples of them. Appends what they describe to `values`."""
         if (kind := self.backend.kind(value)) is None:
             value = self.backend.plain(value)
             if isinstance(value, tuple | list):
-                return tuple([self._kind(element, values) for element in value])
+                return tuple([self._kind(element, values, context) for element in value])
             if value is None or isinstance(value, bool | str):
                 kind = Kind("word", value)
             elif isinstance(value, int):
@@ -164,7 +159,7 @@ class Library:
                 kind = Kind("float")
             else:
                 kind = self.backend.kind(value) or Kind("other", f"a {type(value).__name__}")
-        values.append(value)
+        values.append(self.meanings.bits(value.marked, context) if kind.mark else value)
         return kind
 
     def _compose(self, name: str, by_opcode: bool, request: Request, build: Build) -> tuple[Statement, bool]:
@@ -176,7 +171,18 @@ class Library:
         numbers_matter = any(operand.role == "imm" for candidate in found for operand in candidate.parameters)
         numbers_matter |= any(value.kind.category == "int" for value in flatten(list(request.keywords.values())))
         built = statement.build(chosen, request, self.facts, self.backend.types, self.backend.least_outputs)
-        return built._replace(hazards=targets.hazards(chosen.form, build)), numbers_matter
+        hazards = [(message, HazardWarning) for message in targets.hazards(chosen.form, build)]
+        doubts = [] if by_opcode else [(f"{name}: {message}", FutureWarning) for message in self._doubts(chosen)]
+        return built._replace(warnings=(*hazards, *doubts)), numbers_matter
+
+    def _doubts(self, chosen: choice.Choice) -> Iterator[str]:
+        """What to say of plain values that are easily taken for something else."""
+        for operand in chosen.form.operands:
+            if operand.type.meaning and isinstance(label := self.meanings.table[operand.type.meaning], Label):
+                (value,) = flatten(chosen.given[operand.name])
+                plain = {"int": "i32", "word": "pred"}.get(value.kind.category, value.kind.detail)
+                if not value.kind.mark and re.sub("^[su]", "i", plain) in label.deprecated:
+                    yield label.warning
 
     def _spelled(self, text: str, request: Request) -> list[Candidate]:
         opcode = Opcode.parse(text)

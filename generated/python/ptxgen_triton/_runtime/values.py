@@ -18,12 +18,31 @@ INTEGERS = ("unsigned", "signed", "integer")
 _ALSO_IN = {"global": "generic", "generic": "global", "shared": "cluster"}
 
 
+class Mark(NamedTuple):
+    """What a descriptor or a label is."""
+
+    meaning: str
+    modifiers: tuple[tuple[str, str], ...] = ()  # those of the instructions that it was made for; a flag is "1" or ""
+    converts: bool = False
+
+    def fits(self, operand: Operand, opcode: str) -> bool:
+        if operand.type.meaning != self.meaning:
+            return self.converts and not operand.type.meaning
+        words = {name: value or "1" for name, _, value in (word.partition("::") for word in opcode.split("."))}
+        return all(words.get(name, "") == value for name, value in self.modifiers)
+
+    def __str__(self) -> str:
+        made_for = ", ".join(f"{name}={value or False}" for name, value in self.modifiers)
+        return f"a {self.meaning}" + (f" that was made for {made_for}" if made_for else "")
+
+
 class Kind(NamedTuple):
     """All that the choice of a form may depend on, but for the exact value of an int."""
 
     category: str  # register, pointer, dtype, int, float, word (a str, a bool or None) or other
     detail: Any = ""  # the PTX type of a register, a dtype or a pointer's elements; an int's size; the word; a name
     space: str = ""  # a pointer's window
+    mark: Mark | None = None
 
 
 class Value(NamedTuple):
@@ -32,7 +51,9 @@ class Value(NamedTuple):
     number: int | None = None  # an int or a bool
 
     def __str__(self) -> str:
-        category, detail, space = self.kind
+        category, detail, space, mark = self.kind
+        if mark:
+            return str(mark)
         if category == "pointer":
             return f"a {space} pointer" + (f" to {detail}" if detail else "")
         if category == "word":
@@ -87,7 +108,7 @@ def literal_fit(wanted: Type, value: Value) -> int | None:
 
 def space_fit(operand: Operand, value: Value, types: Mapping[str, Type]) -> int | None:
     """An integer is an address in any window whose addresses are as wide."""
-    category, detail, space = value.kind
+    category, detail, space, _ = value.kind
     if category == "pointer":
         return 0 if space == operand.space else 1 if _ALSO_IN.get(space) == operand.space else None
     if category == "register":

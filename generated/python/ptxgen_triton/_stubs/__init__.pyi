@@ -25,6 +25,12 @@ Predicate: TypeAlias = tensor | bool
 Address: TypeAlias = tensor | shared_memory_descriptor | int
 Vector: TypeAlias = Sequence[_Element]
 
+class Marked:
+    """A descriptor or a label."""
+
+    def bits(self) -> Any:
+        """As a plain value."""
+
 class Options(TypedDict, total=False):
     """The keywords that every function has."""
 

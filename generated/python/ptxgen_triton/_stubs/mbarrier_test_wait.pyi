@@ -5,7 +5,7 @@ __all__ = ["mbarrier_test_wait", "mbarrier_test_wait_parity"]
 
 def mbarrier_test_wait(
     addr: Address,
-    state: Integer,
+    state: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,
@@ -26,7 +26,7 @@ def mbarrier_test_wait(
 
 def mbarrier_test_wait_parity(
     addr: Address,
-    phase: Integer,
+    phase: Integer | Marked,
     *,
     sem: Literal["acquire", "relaxed"] | None = ...,
     scope: Literal["cta", "cluster"] | None = ...,

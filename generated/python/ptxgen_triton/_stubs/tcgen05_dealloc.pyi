@@ -4,7 +4,7 @@ from . import *
 __all__ = ["tcgen05_dealloc", "tcgen05_dealloc_exclusive"]
 
 def tcgen05_dealloc(
-    taddr: Integer,
+    taddr: Integer | Marked,
     columns: Integer,
     *,
     cta_group: Literal[1, 2] | None = ...,

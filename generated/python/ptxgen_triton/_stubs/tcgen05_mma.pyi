@@ -40,10 +40,10 @@ __all__ = [
 
 @overload
 def tcgen05_mma(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -64,10 +64,10 @@ def tcgen05_mma(
     """
 @overload
 def tcgen05_mma(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     scale_d: int,
     *,
@@ -80,10 +80,10 @@ def tcgen05_mma(
     ...
 @overload
 def tcgen05_mma(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -96,10 +96,10 @@ def tcgen05_mma(
     ...
 @overload
 def tcgen05_mma(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     scale_d: int,
@@ -114,11 +114,11 @@ def tcgen05_mma(
 
 @overload
 def tcgen05_mma_decompress_lut_b(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -139,11 +139,11 @@ def tcgen05_mma_decompress_lut_b(
     """
 @overload
 def tcgen05_mma_decompress_lut_b(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -157,10 +157,10 @@ def tcgen05_mma_decompress_lut_b(
 
 @overload
 def tcgen05_mma_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -181,10 +181,10 @@ def tcgen05_mma_tmem_a(
     """
 @overload
 def tcgen05_mma_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     scale_d: int,
     *,
@@ -197,10 +197,10 @@ def tcgen05_mma_tmem_a(
     ...
 @overload
 def tcgen05_mma_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -213,10 +213,10 @@ def tcgen05_mma_tmem_a(
     ...
 @overload
 def tcgen05_mma_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     scale_d: int,
@@ -233,11 +233,11 @@ tcgen05_mma_ashift_tmem_a = tcgen05_mma_tmem_a
 
 @overload
 def tcgen05_mma_decompress_lut_b_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -258,11 +258,11 @@ def tcgen05_mma_decompress_lut_b_tmem_a(
     """
 @overload
 def tcgen05_mma_decompress_lut_b_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
     disabled_lanes: Vector[Integer],
     accumulate: Predicate,
     *,
@@ -275,12 +275,12 @@ def tcgen05_mma_decompress_lut_b_tmem_a(
     ...
 
 def tcgen05_mma_block_scale(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -307,13 +307,13 @@ tcgen05_mma_block_scale_vec_4x = tcgen05_mma_block_scale
 tcgen05_mma_block_scale_block16 = tcgen05_mma_block_scale
 
 def tcgen05_mma_block_scale_decompress_lut_b(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -337,12 +337,12 @@ def tcgen05_mma_block_scale_decompress_lut_b(
 tcgen05_mma_block_scale_decompress_lut_b_block32 = tcgen05_mma_block_scale_decompress_lut_b
 
 def tcgen05_mma_block_scale_vec_1x_collector_a_fill(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -381,12 +381,12 @@ tcgen05_mma_block_scale_block16_collector_a_lastuse = tcgen05_mma_block_scale_ve
 tcgen05_mma_block_scale_block16_collector_a_discard = tcgen05_mma_block_scale_vec_1x_collector_a_fill
 
 def tcgen05_mma_block_scale_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -413,13 +413,13 @@ tcgen05_mma_block_scale_vec_4x_tmem_a = tcgen05_mma_block_scale_tmem_a
 tcgen05_mma_block_scale_block16_tmem_a = tcgen05_mma_block_scale_tmem_a
 
 def tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    table: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    table: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,
@@ -443,12 +443,12 @@ def tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
 tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a = tcgen05_mma_block_scale_decompress_lut_b_tmem_a
 
 def tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    idesc: Integer,
-    scale_a: Integer,
-    scale_b: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    idesc: Integer | Marked,
+    scale_a: Integer | Marked,
+    scale_b: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1, 2] | None = ...,

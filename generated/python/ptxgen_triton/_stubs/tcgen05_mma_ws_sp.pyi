@@ -5,11 +5,11 @@ __all__ = ["tcgen05_mma_ws_sp", "tcgen05_mma_ws_sp_tmem_a"]
 
 @overload
 def tcgen05_mma_ws_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -29,13 +29,13 @@ def tcgen05_mma_ws_sp(
     """
 @overload
 def tcgen05_mma_ws_sp(
-    d_tmem: Integer,
-    a_desc: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_desc: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,
@@ -46,11 +46,11 @@ def tcgen05_mma_ws_sp(
 
 @overload
 def tcgen05_mma_ws_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
     *,
     cta_group: Literal[1] | None = ...,
@@ -70,13 +70,13 @@ def tcgen05_mma_ws_sp_tmem_a(
     """
 @overload
 def tcgen05_mma_ws_sp_tmem_a(
-    d_tmem: Integer,
-    a_tmem: Integer,
-    b_desc: Integer,
-    metadata: Integer,
-    idesc: Integer,
+    d_tmem: Integer | Marked,
+    a_tmem: Integer | Marked,
+    b_desc: Integer | Marked,
+    metadata: Integer | Marked,
+    idesc: Integer | Marked,
     accumulate: Predicate,
-    zero_columns: Integer,
+    zero_columns: Integer | Marked,
     *,
     cta_group: Literal[1] | None = ...,
     kind: Literal["f16", "tf32", "f8f6f4", "i8", "ti16"] | None = ...,

@@ -8,7 +8,7 @@ __all__ = [
 ]
 
 def tcgen05_st_16x64b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     values: Vector[Bits],
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32", "x64", "x128"] | None = ...,
@@ -25,7 +25,7 @@ tcgen05_st_32x32b = tcgen05_st_16x64b
 tcgen05_st_32x32b_unpack_16b = tcgen05_st_16x64b
 
 def tcgen05_st_16x128b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     values: Vector[Bits],
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32", "x64"] | None = ...,
@@ -40,7 +40,7 @@ def tcgen05_st_16x128b(
 tcgen05_st_16x128b_unpack_16b = tcgen05_st_16x128b
 
 def tcgen05_st_16x256b(
-    taddr: Integer,
+    taddr: Integer | Marked,
     values: Vector[Bits],
     *,
     num: Literal["x1", "x2", "x4", "x8", "x16", "x32"] | None = ...,
@@ -55,7 +55,7 @@ def tcgen05_st_16x256b(
 tcgen05_st_16x256b_unpack_16b = tcgen05_st_16x256b
 
 def tcgen05_st_16x32bx2(
-    taddr: Integer,
+    taddr: Integer | Marked,
     split: int,
     values: Vector[Bits],
     *,

@@ -35,8 +35,10 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>"),
+                Declaration(
+                    "a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>", elements="<atype>",
+                ),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="<c.length>"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -91,8 +93,10 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>"),
+                Declaration(
+                    "a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>", elements="<atype>",
+                ),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="4"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -138,8 +142,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4"),
+                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4", elements="<atype>"),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="<c.length>"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -206,8 +210,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="<d.length>"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4"),
+                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4", elements="<atype>"),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="<c.length>"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -313,8 +317,8 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4"),
+                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="4", elements="<atype>"),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="4", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="4"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -438,8 +442,10 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>"),
+                Declaration(
+                    "a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>", elements="<atype>",
+                ),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="4"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(
@@ -514,8 +520,10 @@ INSTRUCTION = Instruction(
             },
             [
                 Declaration("d", "out", "<dreg>", doc="This lane's part of the result.", length="4"),
-                Declaration("a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>"),
-                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>"),
+                Declaration(
+                    "a", "in", "b32", doc="This lane's part of what A keeps.", length="<a.length>", elements="<atype>",
+                ),
+                Declaration("b", "in", "b32", doc="This lane's part of B.", length="<b.length>", elements="<btype>"),
                 Declaration("c", "in", "<dreg>", doc="This lane's part of C.", length="4"),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
                 Declaration(

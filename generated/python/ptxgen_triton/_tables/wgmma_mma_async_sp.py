@@ -52,7 +52,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="The descriptor of what A keeps, or this thread's four registers of it.",
-                    length="<a_regs>",
+                    length="<a_regs>", elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
@@ -120,7 +120,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="The descriptor of what A keeps, or this thread's four registers of it.",
-                    length="<a_regs>",
+                    length="<a_regs>", elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
@@ -191,7 +191,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="The descriptor of what A keeps, or this thread's four registers of it.",
-                    length="<a_regs>",
+                    length="<a_regs>", elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),
@@ -262,7 +262,7 @@ INSTRUCTION = Instruction(
                 Declaration("d", "inout", "<dreg>", doc="This thread's part of the accumulator.", length="<d.length>"),
                 Declaration(
                     "a", "in", "<areg>", doc="The descriptor of what A keeps, or this thread's four registers of it.",
-                    length="<a_regs>",
+                    length="<a_regs>", elements="<element>",
                 ),
                 Declaration("b", "in", "matrix_descriptor", doc="B's descriptor."),
                 Declaration("metadata", "in", "b32", doc="Where the kept elements belong."),

@@ -50,7 +50,9 @@ INSTRUCTION = Instruction(
                 "stride": Slot(("", "stride")),
             },
             [
-                Declaration("d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>"),
+                Declaration(
+                    "d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>", elements="<type>",
+                ),
                 Declaration("addr", "in", "<element>", doc="The first element.", space="<space>"),
                 Declaration(
                     "stride", "in", "u32",
@@ -157,7 +159,9 @@ INSTRUCTION = Instruction(
                 "stride": Slot(("", "stride")),
             },
             [
-                Declaration("d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>"),
+                Declaration(
+                    "d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>", elements="<type>",
+                ),
                 Declaration("addr", "in", "<element>", doc="The first element.", space="<space>"),
                 Declaration(
                     "stride", "in", "u32",
@@ -215,7 +219,9 @@ INSTRUCTION = Instruction(
                 "stride": Slot(("", "stride")),
             },
             [
-                Declaration("d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>"),
+                Declaration(
+                    "d", "out", "<reg>", doc="This lane's part of the matrix.", length="<regs>", elements="<type>",
+                ),
                 Declaration("addr", "in", "<element>", doc="The first element.", space="<space>"),
                 Declaration(
                     "stride", "in", "u32",
